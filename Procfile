@@ -1,0 +1,3 @@
+web: python -m api
+worker: python -m pipeline.actors
+bot: python -m bot

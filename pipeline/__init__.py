@@ -1,0 +1,1 @@
+"""Everything between a pasted link and a file in the library."""

@@ -1,0 +1,1 @@
+"""From pasted text and .torrent files to recorded downloads."""

@@ -1,0 +1,1 @@
+"""States, transitions and the decisions behind them: pure functions, no I/O."""
