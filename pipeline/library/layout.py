@@ -1,0 +1,174 @@
+"""The names of library paths, as Jellyfin reads them. Nothing here touches a file."""
+
+import re
+import unicodedata
+import zlib
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from pipeline.recognition.model import Entry, Plan, Role, Work
+
+# Limits in bytes. Each leaves room for what the next one appends: an episode tag or a version
+# to the folder's name, then a sidecar's tokens and the extension to the stem.
+MAX_FOLDER = 200
+MAX_STEM = 224
+MAX_COMPONENT = 255
+_MAX_VERSION = 60
+_MAX_EXTENSION = 8
+
+_ROOTS = {"movie": "movies", "series": "series"}
+_REPLACEMENTS = str.maketrans(
+    {":": " -", "/": "-", "\\": "-", "|": "-", '"': "", "<": "", ">": "", "?": "", "*": ""}
+)
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_PROVIDER_ID = re.compile(r" ?[\[{(](?:tmdb|imdb|tvdb)(?:id)?[-=]\w+[\]})]", re.I)
+_IGNORED_FOLDER = re.compile(
+    r"subs|sample|minta|metadata|extrafanart|extrathumbs|lost\+found|.*\.trickplay|@?eadir"
+    r"|[#@]recycle|#snapshot|\$recycle\.bin|con|prn|aux|nul|(?:com|lpt)\d",
+    re.I,
+)
+_EXTRAS_FOLDER = re.compile(
+    r"extras?|other|featurettes|trailers|behind the scenes|deleted scenes|interviews|scenes"
+    r"|shorts|clips|samples|backdrops|theme-music",
+    re.I,
+)
+_EXTRA_ENDING = re.compile(
+    r"(?:(?:^|[-. _])trailer|-(?:scene|clip|interview|behindthescenes|deleted|deletedscene"
+    r"|featurette|short|extra|other))\d*$",
+    re.I,
+)
+_SAMPLE_WORD = re.compile(r"\bsample\b|(?<![^.])minta$", re.I)
+
+
+@lru_cache(maxsize=256)
+def folder_name(work: Work) -> str:
+    """The folder of a film or a series: `Title (Year)`, with its TMDB id where that is known."""
+    ending = f" ({work.year})" if work.year else ""
+    if work.tmdb_id:
+        ending += f" [tmdbid-{work.tmdb_id}]"
+    ending = _cut(ending, MAX_FOLDER // 4)
+    title = _clean(work.title) or "Untitled"
+    if work.kind == "movie":
+        title = _visible(title)
+    name = (_cut(title, MAX_FOLDER - _size(ending)) + ending).rstrip(". ")
+    if _IGNORED_FOLDER.fullmatch(name) or (work.kind == "movie" and _reads_as_extra(name)):
+        name += "_"
+    return name
+
+
+def target(
+    work: Work, entry: Entry, *, folder: str | None = None, version: str | None = None
+) -> PurePosixPath:
+    """Where a file goes, relative to the root of the films or of the series.
+
+    `folder` is an existing folder to join, and `version` overrides the entry's own.
+    """
+    return PurePosixPath(_target(work, entry, folder, version))
+
+
+def targets(plan: Plan) -> dict[str, str]:
+    """Each source's place in an empty library, under `movies/` or `series/`."""
+    found = {}
+    for entry in plan.entries:
+        work = plan.works[entry.work]
+        found[entry.source] = f"{_ROOTS[work.kind]}/{_target(work, entry, None, None)}"
+    return found
+
+
+def _target(work: Work, entry: Entry, folder: str | None, version: str | None) -> str:
+    if folder is None:
+        folder = folder_name(work)
+    elif folder in ("", ".", "..") or "/" in folder:
+        raise ValueError(f"{folder!r} is not the name of one folder")
+    if entry.role is Role.DISC:
+        parts = (_cut(_clean(part), MAX_COMPONENT).rstrip(". ") for part in entry.name.split("/"))
+        return "/".join([folder, *(part or "_" for part in parts)])
+
+    inside, stem = _place(work, entry, folder, entry.version if version is None else version)
+    extension = _split(entry.source.rpartition("/")[2])[1]
+    if entry.role is not Role.EXTRA:
+        extension = extension.lower()
+    tokens = _tokens(entry.tokens, MAX_COMPONENT - _size(stem + extension))
+    return f"{folder}/{inside}{(stem + tokens + extension).rstrip('. ')}"
+
+
+def _place(work: Work, entry: Entry, folder: str, version: str) -> tuple[str, str]:
+    """The subfolder and the stem. They never depend on tokens, so sidecars share them."""
+    if entry.name or entry.role is Role.EXTRA:
+        kept = _split(entry.name or entry.source.rpartition("/")[2])[0]
+        stem = _abridge(_visible(_clean(kept)) or "Untitled", MAX_STEM)
+        special = work.kind == "series" and entry.season == 0 and entry.role is not Role.EXTRA
+        return ("Season 00/" if special else "extras/"), stem
+
+    inside, start, tag = "", folder, ""
+    if work.kind == "series":
+        season = entry.season
+        if season is None:
+            season = entry.date.year if entry.date else 1
+        inside, start = f"Season {season:02}/", _PROVIDER_ID.sub("", folder)
+        if entry.episodes:
+            first, last = min(entry.episodes), max(entry.episodes)
+            tag = f" S{season:02}E{first:02}" + (f"-E{last:02}" if last != first else "")
+        elif entry.date:
+            tag = f" {entry.date.isoformat()}"
+    else:
+        start = _visible(start)
+    part = f" - part{entry.part}" if entry.part is not None else ""
+    if label := _visible(_clean(version)).rstrip(". "):
+        # The label gives way first: Jellyfin groups versions by the folder's exact name.
+        room = MAX_STEM - _size(f"{start}{tag} - {part}_")
+        tag += f" - {_abridge(label, min(max(room, 10), _MAX_VERSION))}"
+    ending = _cut(tag + part, MAX_STEM // 2)
+    stem = (_cut(start.lstrip(". "), MAX_STEM - 1 - _size(ending)) + ending).strip()
+    return inside, stem + "_" if _EXTRA_ENDING.search(stem) else stem or "Untitled"
+
+
+def _tokens(tokens: tuple[str, ...], room: int) -> str:
+    """A sidecar's tokens within `room` bytes. The label is cut, the flag and language kept."""
+    ending = ""
+    for token in reversed(tokens):
+        cleaned = _visible(_clean(token.replace(".", " ")))
+        left = room - _size(ending) - 1
+        if cleaned and (_size(cleaned) <= left or left > 5):
+            ending = f".{_abridge(cleaned, left)}{ending}"
+    return ending
+
+
+def _reads_as_extra(name: str) -> bool:
+    return bool(_EXTRAS_FOLDER.fullmatch(name) or _EXTRA_ENDING.search(name))
+
+
+def _visible(name: str) -> str:
+    """Jellyfin drops a film with the word "sample" in its name; an underscore hides the word."""
+    return _SAMPLE_WORD.sub(r"\g<0>_", name)
+
+
+def _split(name: str) -> tuple[str, str]:
+    stem, dot, extension = name.rpartition(".")
+    if dot and extension.isascii() and extension.isalnum() and len(extension) < _MAX_EXTENSION:
+        return stem, f".{extension}"
+    return name, ""
+
+
+def _clean(name: str) -> str:
+    printable = _UNPRINTABLE.sub(" ", name).translate(_REPLACEMENTS)
+    return unicodedata.normalize("NFC", " ".join(printable.split())).lstrip(". ")
+
+
+def _size(name: str) -> int:
+    return len(name.encode(errors="replace"))
+
+
+def _cut(name: str, limit: int) -> str:
+    if _size(name) <= limit:
+        return name
+    return name.encode(errors="replace")[:limit].decode(errors="ignore").rstrip(". ")
+
+
+def _abridge(name: str, limit: int) -> str:
+    """Cut a name that tells files apart: a checksum stands for what is lost."""
+    if _size(name) <= limit:
+        return name
+    return f"{_cut(name, limit - 5)}~{zlib.crc32(name.encode()) & 0xFFFF:04x}"
