@@ -1,0 +1,42 @@
+"""Real servers, each started once and only for the tests that ask for it."""
+
+import pytest
+
+from tests.rig.postgres import Postgres
+from tests.rig.qbittorrent import QBittorrent
+from tests.rig.redis import Redis
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def qbittorrent():
+    with QBittorrent() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres):
+    """A new, empty database."""
+    url = postgres.create_database()
+    yield url
+    postgres.start()  # the test may have left it stopped
+    postgres.drop_database(url)
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    """An empty Redis."""
+    redis_server.flush()
+    yield redis_server.url
+    redis_server.start()  # the test may have left it stopped

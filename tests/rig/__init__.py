@@ -1,0 +1,1 @@
+"""Throw-away real servers for tests. Everything here listens on loopback only."""
