@@ -1,0 +1,211 @@
+"""Every setting, with its type and default."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from pipeline.i18n import Language
+from pipeline.settings import values
+from pipeline.settings.path_map import PathMap
+
+Server = Literal["postgres", "redis", "qbittorrent"]
+
+
+class SettingsError(Exception):
+    """A setting that stops the start. The message names its key and holds no secret."""
+
+
+def default_home() -> Path:
+    return platformdirs.user_data_path("magshelf", appauthor=False)
+
+
+def _tidied(section: Any) -> Any:
+    """Trim the values, and let an empty one mean "not set". A password is kept as it is."""
+    if not isinstance(section, dict):
+        return section
+    trimmed = {
+        key: value.strip() if isinstance(value, str) and key != "password" else value
+        for key, value in section.items()
+    }
+    return {key: value for key, value in trimmed.items() if value != ""}
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True
+    )
+
+    _tidy = model_validator(mode="before")(_tidied)
+
+
+class HttpSettings(_Section):
+    host: str = "127.0.0.1"
+    port: values.Port = 8484
+    token: values.Token | None = None  # `load_settings` always fills it in
+    public_url: values.Url | None = None
+    trusted_proxies: values.Networks = ("127.0.0.1",)
+
+    @property
+    def local_url(self) -> str:
+        """Where a program on this machine reaches the web process."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+class QbittorrentSettings(_Section):
+    url: values.Url | None = None
+    username: str | None = None
+    password: SecretStr | None = None
+    api_key: values.Token | None = None
+    category: str = "magshelf"
+    tag: str = "magshelf"
+    savepath: str | None = None  # as qBittorrent sees it
+    path_map: values.Mapping = PathMap()
+    offline: bool = False
+
+    @field_validator("tag")
+    @classmethod
+    def _one_tag(cls, tag: str) -> str:
+        if "," in tag:
+            raise ValueError("is one tag, and qBittorrent allows no comma in it")
+        return tag
+
+
+class WorkerSettings(_Section):
+    poll_interval: values.Duration = timedelta(seconds=5)
+    catch_timeout: values.Duration = timedelta(minutes=10)
+    magnet_timeout: values.Duration = timedelta(hours=24)
+    stuck_after: values.Duration = timedelta(hours=1)
+    reconcile_interval: values.Duration = timedelta(minutes=10)
+
+
+class LibrarySettings(_Section):
+    movies: values.Folder
+    series: values.Folder
+    mode: Annotated[Literal["hardlink", "copy"], BeforeValidator(values.lower_case)] = "hardlink"
+
+
+class LlmSettings(_Section):
+    base_url: values.Url | None = None
+    api_key: values.Token | None = None
+    model: str | None = None
+    timeout: values.Duration = timedelta(seconds=30)
+    max_retries: int = Field(default=2, ge=0)
+    proxy: values.Proxy | None = None
+
+
+class TmdbSettings(_Section):
+    token: values.Token | None = None
+    base_url: values.Url = "https://api.themoviedb.org/3"
+    language: str | None = None
+    proxy: values.Proxy | None = None
+
+
+class JellyfinSettings(_Section):
+    url: values.Url | None = None
+    api_key: values.Token | None = None
+    path_map: values.Mapping = PathMap()
+
+
+class TelegramSettings(_Section):
+    token: values.BotToken | None = None
+    users: values.Ids = ()
+    admins: values.Ids = ()
+    api_url: values.Url = "https://api.telegram.org"
+    proxy: values.Proxy | None = None
+
+
+class NotifySettings(_Section):
+    webhook_url: values.SecretUrl | None = None
+
+
+class Settings(BaseSettings):
+    """Built from its arguments alone; `load_settings` reads the file and the environment."""
+
+    model_config = SettingsConfigDict(
+        extra="forbid",
+        frozen=True,
+        hide_input_in_errors=True,
+        env_prefix="MAGSHELF_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        enable_decoding=False,
+    )
+
+    home: values.Folder = Field(default_factory=default_home)
+    #: The servers that the user did not name, so that `magshelf up` runs private ones.
+    embedded: frozenset[Server] = frozenset()
+
+    database_url: values.DatabaseUrl | None = None
+    redis_url: values.RedisUrl | None = None
+    language: Annotated[Language, BeforeValidator(values.lower_case)] = "en"
+    http: HttpSettings = HttpSettings()
+    qbittorrent: QbittorrentSettings = QbittorrentSettings()
+    worker: WorkerSettings = WorkerSettings()
+    library: LibrarySettings = Field(default_factory=dict)  # type: ignore[assignment]
+    llm: LlmSettings = LlmSettings()
+    tmdb: TmdbSettings = TmdbSettings()
+    jellyfin: JellyfinSettings = JellyfinSettings()
+    telegram: TelegramSettings = TelegramSettings()
+    notify: NotifySettings = NotifySettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _library_under_home(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given = _tidied(given)
+        library = _tidied(given.get("library", {}))
+        if not isinstance(library, dict):
+            return given
+        under = Path(given.get("home") or default_home()) / "library"
+        return given | {
+            "library": {"movies": under / "movies", "series": under / "series"} | library
+        }
+
+    @property
+    def database_dsn(self) -> str:
+        """`database_url` in plain text, for a process that cannot run without it."""
+        return _required(self.database_url, "database_url", "Postgres")
+
+    @property
+    def redis_dsn(self) -> str:
+        """`redis_url` in plain text, for a process that cannot run without it."""
+        return _required(self.redis_url, "redis_url", "Redis")
+
+    def secrets(self) -> Iterator[str]:
+        """Every secret that is set."""
+        for _, value in self:
+            for item in dict(value).values() if isinstance(value, _Section) else [value]:
+                if isinstance(item, SecretStr):
+                    yield item.get_secret_value()
+
+
+def _required(url: SecretStr | None, key: str, server: str) -> str:
+    if url is None:
+        raise SettingsError(
+            f"{key} is not set. Set {key.upper()}, or run `magshelf up` for a private {server}."
+        )
+    return url.get_secret_value()

@@ -1,0 +1,125 @@
+"""The kinds of value that a setting can have, read the way people write them.
+
+No message here repeats the value: it may be a secret typed under the wrong key.
+"""
+
+import ipaddress
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import durationpy
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SecretStr
+
+from pipeline.settings.path_map import PathMap
+
+_LONGEST = timedelta(days=36500)  # "now + duration" must stay a date that Python can hold
+_UNIT_WORD = re.compile(r"(?<=\d)(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay|(w)eek)s?")
+
+
+def _duration(value: object) -> timedelta:
+    if not isinstance(value, timedelta):
+        written = "".join(str(value).lower().split())
+        try:
+            value = durationpy.from_str(_UNIT_WORD.sub(r"\1\2\3\4\5", written))
+        except ValueError:
+            raise ValueError("write a number and a unit, such as 500ms, 5s, 10m or 24h") from None
+    assert isinstance(value, timedelta)
+    if not timedelta(0) < value <= _LONGEST:
+        raise ValueError("must be longer than zero and at most 100 years")
+    return value
+
+
+def _list(value: object) -> object:
+    if isinstance(value, str):
+        return re.findall(r"""[^\s,;\[\]"']+""", value)
+    return [value] if isinstance(value, int) else value
+
+
+def _id(value: object) -> int:
+    if not re.fullmatch(r"-?[0-9]+", str(value).strip()):
+        raise ValueError("takes numeric ids, not names; the bot tells each stranger their id")
+    return int(str(value))
+
+
+def _folder(path: Path) -> Path:
+    path = path.expanduser()
+    if not path.is_absolute():
+        raise ValueError("must be an absolute path")
+    return path
+
+
+def _address(example: str, *schemes: str) -> Callable[[str], str]:
+    def check(url: str) -> str:
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in schemes and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or re.search(r"\s", url):
+            raise ValueError(f"must be a whole address, such as {example}")
+        return parts.scheme + url[len(parts.scheme) :]
+
+    return check
+
+
+def _secret(check: Callable[[str], str]) -> AfterValidator:
+    return AfterValidator(lambda secret: SecretStr(check(secret.get_secret_value())))
+
+
+def _database(url: str) -> str:
+    if not url.startswith(("postgresql://", "postgres://")) and not re.match(r"\w+\s*=", url):
+        raise ValueError("must be an address such as postgresql://user:password@host:5432/magshelf")
+    return url
+
+
+def _redis(url: str) -> str:
+    if url.startswith("unix://"):
+        return url
+    return _address("redis://host:6379/0", "redis", "rediss")(url)
+
+
+def _header_safe(token: str) -> str:
+    if not re.fullmatch(r"[!-~]+", token):
+        raise ValueError("may hold only Latin letters, digits and punctuation, with no spaces")
+    return token
+
+
+def _bot_token(token: str) -> str:
+    if not re.fullmatch(r"[0-9]+:[!-~]+", token):
+        raise ValueError("must be the whole token from @BotFather: digits, a colon, then letters")
+    return token
+
+
+def _network(written: str) -> str:
+    try:
+        if written != "*":
+            ipaddress.ip_network(written)
+    except ValueError:
+        raise ValueError("takes IP addresses or networks, such as 172.16.0.0/12, or *") from None
+    return written
+
+
+def lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+_web = _address("http://192.168.1.5:8080", "http", "https")
+_proxy = _address("socks5://host:1080", "http", "https", "socks5", "socks5h")
+
+Duration = Annotated[timedelta, PlainValidator(_duration)]
+Folder = Annotated[Path, AfterValidator(_folder)]
+Mapping = Annotated[PathMap, PlainValidator(PathMap.parse)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+Ids = Annotated[tuple[Annotated[int, PlainValidator(_id)], ...], BeforeValidator(_list)]
+Networks = Annotated[tuple[Annotated[str, AfterValidator(_network)], ...], BeforeValidator(_list)]
+Url = Annotated[str, AfterValidator(lambda url: _web(url).rstrip("/"))]
+SecretUrl = Annotated[SecretStr, _secret(_web)]
+Proxy = Annotated[SecretStr, _secret(_proxy)]
+DatabaseUrl = Annotated[SecretStr, _secret(_database)]
+RedisUrl = Annotated[SecretStr, _secret(_redis)]
+Token = Annotated[SecretStr, _secret(_header_safe)]
+BotToken = Annotated[SecretStr, _secret(_bot_token)]
