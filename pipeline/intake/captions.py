@@ -1,0 +1,98 @@
+"""Which of a paste's words belong to which link.
+
+A neighbour's title in a link's context could file a film under the wrong name, while a missing
+one leads at worst to a review. So text is shared only where it plainly heads a list.
+"""
+
+import re
+from itertools import groupby
+
+from pipeline.intake.context import MAX_OWN_TEXT, clip, scrub
+
+_MARKUP = re.compile(
+    r"</?(?:a|b|i|p|br|li|ul|ol|div|span|code|td|tr)\b[^<>]{0,200}>|\[/url\]", re.I
+)
+_WORD = re.compile(r"\w")
+_LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
+
+
+def captions(gaps: list[str]) -> list[str]:
+    """The scrubbed text of each link, from the text before, between and after the links."""
+    if not any(gaps):
+        return [""] * (len(gaps) - 1)
+    parts = [_lines(gap) for gap in gaps]
+    if len(parts) == 2:
+        return [_joined(parts[0] + parts[1])]
+    parts[0].insert(0, "")  # the paste starts and ends with a line end
+    parts[-1].append("")
+    beside = _beside(parts)
+    between = [lines[1:-1] for lines in parts]
+    if _titles_are_below(between):
+        mirrored = _around([lines[::-1] for lines in reversed(between)], beside[::-1])
+        return [_joined(lines[::-1]) for lines in reversed(mirrored)]
+    return [_joined(lines) for lines in _around(between, beside)]
+
+
+def _lines(gap: str) -> list[str]:
+    """Lines that say nothing, such as rulers and list marks, count as empty."""
+    lines = (" ".join(line.split()) for line in _MARKUP.sub(" ", scrub(gap)).split("\n"))
+    return [
+        line.strip(" -–—:|,;") if _WORD.search(line) and not _LIST_NUMBER.fullmatch(line) else ""
+        for line in lines
+    ]
+
+
+def _beside(parts: list[list[str]]) -> list[str]:
+    """The text on each link's own line."""
+    beside: list[str] = []
+    leading = False  # whether titles on this line come before their links
+    for before, after in zip(parts, parts[1:], strict=False):
+        if len(before) > 1:
+            leading = bool(before[-1])
+        left = before[-1] if leading else ""
+        right = after[0] if len(after) > 1 or not leading else ""
+        beside.append(f"{left} {right}".strip())
+    return beside
+
+
+def _titles_are_below(between: list[list[str]]) -> bool:
+    if not any(between[-1]):
+        return False
+    touching_above = sum(bool(lines and lines[-1]) for lines in between[:-1])
+    touching_below = sum(bool(lines and lines[0]) for lines in between[1:])
+    return not any(between[0]) or touching_below > touching_above
+
+
+def _around(between: list[list[str]], beside: list[str]) -> list[list[str]]:
+    """Each link's lines, where titles stand above links."""
+    above, below = [between[0]], []
+    for lines, next_label in zip(between[1:-1], beside[1:], strict=True):
+        # A paragraph that goes on under a link is that link's, if the next has other text.
+        cut = lines.index("") if "" in lines else 0
+        if not next_label and not any(lines[cut:]):
+            cut = 0
+        below.append(lines[:cut])
+        above.append(lines[cut:])
+    below.append(between[-1])
+    headings = _shared([_joined(lines) for lines in above], beside)
+    return [
+        [*heading.split("\n"), label, *rest] if heading else [label, *rest]
+        for heading, label, rest in zip(headings, beside, below, strict=True)
+    ]
+
+
+def _shared(headings: list[str], beside: list[str]) -> list[str]:
+    """Repeat each heading for the links under it, if every one heads a list of like lines."""
+    owners = [0]
+    for number, heading in enumerate(headings[1:], 1):
+        owners.append(number if heading else owners[-1])
+    for _, run in groupby(zip(owners, beside, strict=True), key=lambda pair: pair[0]):
+        labelled = [bool(label) for _, label in run]
+        if len(labelled) < 2 or len(set(labelled)) > 1:
+            return headings
+    short = [clip(heading, MAX_OWN_TEXT) for heading in headings]
+    return [short[owner] for owner in owners]
+
+
+def _joined(lines: list[str]) -> str:
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,211 @@
+"""Finding where the links are in a pasted text, and where each one ends."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pipeline.i18n import Text, text
+from pipeline.intake.limits import MAX_LINKS
+from pipeline.intake.magnets import KEY, SEPARATOR, other_network
+from pipeline.intake.scrubbing import host_of, visible
+
+_START = re.compile(
+    r"magnet(?::\??magnet)?(?::(?:/{0,3}| )\?|:(?=xt=)|(?P<escaped>%3A(?:%2F){0,3}%3F))", re.I
+)
+_BREAK_BEFORE_KEY = re.compile(rf"(?<!\s)\s++(?={SEPARATOR}{KEY})", re.I)
+_KEY = re.compile(rf"(?:^|{SEPARATOR})({KEY})", re.I)
+_SPACE = re.compile(r"\s|$")
+_ESCAPED_LINK = re.compile(r"""[^\s&"'<>\]]*""")
+_ESCAPED_SPACE = re.compile(r"\+\w|%20")
+_END_AFTER_HASH = re.compile(r"urn:bt[im]h:\w{32,68}(?=[,;|\"'<)\]»—])", re.I)
+_TAG = re.compile(r"[^<]*+(?=</|<br\b)", re.I)
+_ANCHOR = re.compile(r"""<a\s[^<>]*href=["']?$|\[url=["']?$""", re.I)
+_ANCHOR_END = re.compile(r"[^<>\[\]\n]{0,200}[>\]]")
+_BRACKET = re.compile(r"[][(){}]")
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_QUOTES = {'"': '"', "'": "'", "`": "`", "<": ">", "«": "»", "“": "”", "„": "“", "‘": "’"}
+_CLOSING_QUOTES = {
+    # An apostrophe inside a name closes nothing.
+    opener: re.compile(closer + (r"(?!\w)" if closer in "'’" else ""))
+    for opener, closer in _QUOTES.items()
+}
+_PUNCTUATION = ".,;:!?…\"'`»”’>*|\\。，"
+
+_HASH = r"(?:(?:urn:)?bt[im]h:)?([0-9a-f]{24,80}|[a-z2-7]{32}|(?=[a-z]*\d)[a-z0-9]{40})"
+_BARE_HASH = re.compile(rf"[\"'`<]?{_HASH}[\"'`>.]?", re.I)
+_HASH_LINE = re.compile(r"^ *+([0-9a-f]{40}|[0-9a-f]{64}) *+$", re.I | re.M)
+_HASH_IN_PROSE = re.compile(r"(?<![\w/=])(?:[0-9a-f]{40}|[0-9a-f]{64})\b", re.I)
+_WORD = re.compile(r"[^\s,;]+")
+_WEB_ADDRESS = re.compile(r"https?://(\S+)|\b(www\.\S+)|^\s*+([\w-]++(?:\.[\w-]++)++/\S*)", re.I)
+
+
+class Link(NamedTuple):
+    start: int  # with the quotes or the markup around it
+    end: int
+    body: str  # a magnet's query, or a bare hash
+    bare: bool = False
+
+
+def tidy(paste: str) -> str:
+    """Drop what cannot be seen, and join a link that was broken between its parameters."""
+    return _BREAK_BEFORE_KEY.sub("", visible(paste)).strip()
+
+
+def find_links(paste: str) -> list[Link]:
+    """The links in a tidy paste, in order. The search stops at one past the limit."""
+    starts = list(islice(_START.finditer(paste), MAX_LINKS + 1))
+    only_links = bool(starts) and all(
+        _START.match(line.lstrip()) for line in paste.split("\n") if line.strip()
+    )
+    links: list[Link] = []
+    for number, start in enumerate(starts, 1):
+        limit = starts[number].start() if number < len(starts) else len(paste)
+        before = paste[max(links[-1].end if links else 0, start.start() - 200) : start.start()]
+        line = paste[start.end() : limit].partition("\n")[0]
+        opening, body, length = _delimit(before, line, only_links, len(starts) == 1)
+        if start["escaped"]:
+            length = _matched(_ESCAPED_LINK, body)
+            body = unquote(body[:length])
+        links.append(Link(start.start() - opening, start.end() + length, body))
+    return sorted(links + _bare_hashes(paste, links))
+
+
+def stray_hashes(prose: str) -> set[str]:
+    """Hashes on lines of their own, which the sender may have meant as torrents."""
+    return {digits.lower() for digits in _HASH_LINE.findall(prose)}
+
+
+def hash_among_words() -> Text:
+    return text(
+        "A hash among other text is not taken, because passkeys look the same. "
+        "Send the hash alone, or the magnet link."
+    )
+
+
+def why_no_link(paste: str) -> Text:
+    """What the sender most likely sent instead of a link, and what to do about it."""
+    lowered = paste.lower()
+    if not paste:
+        return text("Nothing was sent. Send a magnet link or a .torrent file.")
+    if "ed2k://" in lowered or "dchub://" in lowered:
+        return other_network().reason
+    if "urn:btih" in lowered or "urn:btmh" in lowered or "magnet:" in lowered:
+        return text("This is only a part of a magnet link. Copy all of it, from “magnet:?” on.")
+    if address := _WEB_ADDRESS.search(paste):
+        return text(
+            "This is a web address ({host}), and Magshelf does not open those. "
+            "Open it yourself, then send the magnet link or the .torrent file from there.",
+            host=host_of(address[address.lastindex or 0]),
+        )
+    if _HASH_IN_PROSE.search(paste):
+        return hash_among_words()
+    if lowered.endswith(".torrent"):
+        return text("This is only the name of a .torrent file. Attach the file itself.")
+    return text(
+        "There is no link in this text. Send a magnet link (it starts with “magnet:?”), "
+        "a torrent's hash or a .torrent file."
+    )
+
+
+def _delimit(before: str, line: str, only_links: bool, single: bool) -> tuple[int, str, int]:
+    """(length of the opening marks, the query, length of the query and its closing marks)."""
+    opener = before[-1:]
+    anchor = _ANCHOR.search(before) if "=" in before[-2:] else None
+    if opener in _QUOTES and (closer := _CLOSING_QUOTES[opener].search(line)):
+        inside = line[: closer.start()]
+        body = inside[: _end(inside, open_name=True)].rstrip()
+        if len(body) < len(inside.rstrip()):
+            return 0, body, len(body)
+        opening, length = 1, closer.end()
+    else:
+        bracket = "[" if anchor and anchor[0][0] == "[" else opener
+        inside = line[: _unbalanced(line)] if bracket in _BRACKETS else line
+        if anchor:
+            inside = inside.partition(">")[0]
+        body = _trimmed(inside[: _end(inside, open_name=only_links, any_name=single)])
+        closed = opener in _BRACKETS and line.startswith(_BRACKETS[opener], len(body))
+        opening, length = int(closed), len(body) + closed
+    if anchor:
+        return len(anchor[0]), body, length + _matched(_ANCHOR_END, line[length:])
+    return opening, body, length
+
+
+def _end(line: str, *, open_name: bool, any_name: bool = True) -> int:
+    """Where the link at the start of `line` ends: at a space, unless that is inside its name.
+
+    A later parameter shows that the name went on. With none, the rest of the line may as well
+    be the sender's remark, and counts as the name only when `open_name` says so.
+    """
+    line = line[: _matched(_TAG, line) or None]
+    end, named, value = _next_space(line, 0), False, 0
+    for key in _KEY.finditer(line):
+        if key.start() > end:
+            if not named:
+                return end
+            end = _next_space(line, key.start())
+        named, value = key[1][:2].lower() in ("dn", "kt"), key.end()
+    if not named:
+        hashed = _END_AFTER_HASH.match(line, value)
+        return hashed.end() if hashed and hashed.end() < end else end
+    word = line[value:end]
+    if open_name and not _ESCAPED_SPACE.search(word) and (any_name or word.isalpha()):
+        return len(line)
+    return end
+
+
+def _trimmed(link: str) -> str:
+    """Without the sentence's punctuation and the closing brackets that it did not open."""
+    extra = {
+        closer: link.count(closer) - link.count(opener) for opener, closer in _BRACKETS.items()
+    }
+    end = len(link)
+    while end:
+        last = link[end - 1]
+        if extra.get(last, 0) > 0:
+            extra[last] -= 1
+        elif last not in _PUNCTUATION and not last.isspace():
+            break
+        end -= 1
+    return link[:end]
+
+
+def _unbalanced(line: str) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(line):
+        depth += 1 if bracket[0] in _BRACKETS else -1
+        if depth < 0:
+            return bracket.start()
+    return len(line)
+
+
+def _next_space(line: str, start: int) -> int:
+    space = _SPACE.search(line, start)
+    return space.start() if space else len(line)
+
+
+def _matched(pattern: re.Pattern[str], line: str) -> int:
+    match = pattern.match(line)
+    return match.end() if match else 0
+
+
+def _bare_hashes(paste: str, links: list[Link]) -> list[Link]:
+    """The hashes of a paste that holds only hashes and links. In prose they may be passkeys."""
+    hashes: list[Link] = []
+    for start, end in gaps(paste, links):
+        for word in _WORD.finditer(paste, start, end):
+            match = _BARE_HASH.fullmatch(word[0])
+            if not match:
+                return []
+            hashes.append(Link(*word.span(), match[1], bare=True))
+    return hashes
+
+
+def gaps(paste: str, links: list[Link]) -> Iterator[tuple[int, int]]:
+    """The spans before, between and after the links."""
+    return zip(
+        [0, *(link.end for link in links)],
+        [*(link.start for link in links), len(paste)],
+        strict=True,
+    )

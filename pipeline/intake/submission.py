@@ -1,0 +1,147 @@
+"""From one request's text and files to its torrents, with a reason for all that is not taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pipeline import i18n
+from pipeline.i18n import ExplainedError, Text
+from pipeline.intake import paste
+from pipeline.intake.captions import captions
+from pipeline.intake.context import build_context, own_words
+from pipeline.intake.limits import MAX_LINKS, MAX_TEXT_BYTES, MIB, TooLarge
+from pipeline.intake.magnets import Magnet, read_hash, read_magnet
+from pipeline.intake.scrubbing import clean_name, scrub
+from pipeline.intake.source import Source, Submission
+from pipeline.intake.torrent_file import check_size, inspect_torrent
+
+
+@dataclass
+class _Mention:
+    """One appearance of a torrent in a request."""
+
+    known: Magnet
+    caption: str
+    file: Source | None = None
+
+
+def read_submission(
+    text: str, files: Sequence[tuple[str, bytes]] = (), context: str = ""
+) -> Submission:
+    """Read pasted `text` and (name, content) `files`. `context` is a note on all of them.
+
+    With no sources, `rejected` is never empty. Raises TooLarge past a limit.
+    """
+    _check_text(text)
+    _check_text(context)
+    text = paste.tidy(text)
+    links = paste.find_links(text)
+    _check_count(len(links) + len(files))
+    for _, data in files:
+        check_size(data)
+
+    mentions, rejected = _read_links(text, links) if links else ([], [])
+    caption = own_words(text) if files and not links else ""
+    for name, data in files:
+        try:
+            source, known = inspect_torrent(data)
+        except TooLarge as error:
+            raise TooLarge(_about(name, error.reason)) from None
+        except ExplainedError as error:
+            rejected.append(_about(name, error.reason))
+        else:
+            mentions.append(_Mention(known, caption, source))
+    if not mentions and not rejected:
+        rejected.append(paste.why_no_link(text))
+    note = own_words(context) if context else ""
+    return Submission([_merged(same, note) for same in _by_torrent(mentions)], rejected)
+
+
+def _check_text(text: str) -> None:
+    if len(text) > MAX_TEXT_BYTES or len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+        raise TooLarge(
+            i18n.text(
+                "The text is longer than {limit} MiB. Send it in several parts.",
+                limit=MAX_TEXT_BYTES // MIB,
+            )
+        )
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_LINKS:
+        raise TooLarge(
+            i18n.text(
+                "At most {limit} links and files are taken at once. Send them in several parts.",
+                limit=MAX_LINKS,
+            )
+        )
+
+
+def _read_links(text: str, links: list[paste.Link]) -> tuple[list[_Mention], list[Text]]:
+    mentions, rejected = [], []
+    gaps = [text[start:end] for start, end in paste.gaps(text, links)]
+    for number, (link, caption) in enumerate(zip(links, captions(gaps), strict=True), 1):
+        try:
+            known = read_hash(link.body) if link.bare else read_magnet(link.body)
+        except ExplainedError as error:
+            numbered = i18n.text("Link {number}: {reason}", number=number, reason=error.reason)
+            rejected.append(numbered if len(links) > 1 else error.reason)
+        else:
+            mentions.append(_Mention(known, caption))
+    if stray := paste.stray_hashes("\n".join(gaps)):
+        taken = {digits for each in mentions for digits in (each.known.v1, each.known.v2)}
+        if stray - taken:
+            rejected.append(paste.hash_among_words())
+    return mentions, rejected
+
+
+def _about(file_name: str, reason: Text) -> Text:
+    name = clean_name(scrub(file_name))
+    return i18n.text("“{name}”: {reason}", name=name, reason=reason) if name else reason
+
+
+def _by_torrent(mentions: list[_Mention]) -> list[list[_Mention]]:
+    """Group by either hash. A hybrid joins a v1 link and a v2 link that came before it."""
+    groups: dict[int, list[int]] = {}
+    group_of: dict[str, int] = {}
+    for number, mention in enumerate(mentions):
+        hashes = [digits for digits in (mention.known.v1, mention.known.v2) if digits]
+        first, *others = sorted({group_of.get(digits, number) for digits in hashes} | {number})
+        groups[number] = [number]
+        for other in others:
+            for member in groups.pop(other):
+                groups[first].append(member)
+                known = mentions[member].known
+                hashes += [digits for digits in (known.v1, known.v2) if digits]
+        group_of.update(dict.fromkeys(hashes, first))
+    return [[mentions[number] for number in sorted(group)] for group in groups.values()]
+
+
+def _merged(mentions: list[_Mention], note: str) -> Source:
+    """One source from all that was said about a torrent. Its .torrent file knows best."""
+    file = next((each.file for each in mentions if each.file), None)
+    links = [each.known for each in mentions if not each.file]
+    link = _combined(links) if links else None
+    if file and link:
+        link = replace(link, v1=file.v1, v2=file.v2)
+    # A link's name is often the tracker's full title, which tells more than a folder's name.
+    known = _combined([*links, *(each.known for each in mentions if each.file)])
+    context = build_context(known, note, (each.caption for each in mentions))
+    magnet = link.link() if link else None
+    if file:
+        return replace(file, magnet=magnet, context=context)
+    return Source(known.v1, known.v2, known.name, magnet, None, context)
+
+
+def _combined(magnets: list[Magnet]) -> Magnet:
+    if len(magnets) == 1:
+        return magnets[0]
+    whole = Magnet()
+    for magnet in magnets:
+        whole.v1 = whole.v1 or magnet.v1
+        whole.v2 = whole.v2 or magnet.v2
+        whole.name = whole.name or magnet.name
+        whole.size = whole.size or magnet.size
+        whole.keywords = whole.keywords or magnet.keywords
+        whole.trackers += magnet.trackers
+        whole.options += magnet.options
+    return whole
