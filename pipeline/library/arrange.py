@@ -1,0 +1,220 @@
+"""Fitting a plan into the library as it is now. Nothing here changes a file."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pipeline.i18n import text
+from pipeline.library import layout
+from pipeline.library.draft import Draft
+from pipeline.library.episodes import place_episodes
+from pipeline.library.existing import files_under, season_of
+from pipeline.library.films import place_film
+from pipeline.library.folders import Folders
+from pipeline.library.model import Arrangement, Link
+from pipeline.library.paths import NAME_BYTES, look, stays_inside
+from pipeline.library.refusals import cannot_use, leads_outside
+from pipeline.library.roots import Library
+from pipeline.recognition.model import Correction, Entry, Plan, Role, Work
+
+
+def arrange(
+    library: Library, plan: Plan, correction: Correction, save_path: Path, journal: Sequence[Link]
+) -> Arrangement:
+    """Decide where each file of `plan` goes. Before the files are downloaded, it is a preview.
+
+    `journal` holds this download's earlier links. Those that still hold stay as they are.
+    """
+    draft = Draft(library, plan, correction, save_path, journal)
+    works: dict[int, list[Entry]] = {}
+    for entry in plan.entries:
+        with _reported(draft, save_path / entry.source):
+            if draft.keep_journalled(entry) or _look_at_origin(draft, entry):
+                works.setdefault(entry.work, []).append(entry)
+
+    folders: dict[int, list[Path]] = {}
+    indexes: dict[Path, Folders] = {}
+    for index, entries in works.items():
+        with _reported(draft, root := draft.root(entries[0])):
+            if root not in indexes:
+                indexes[root] = Folders(root)
+            folders[index] = _folders(draft, plan.works[index], entries, indexes[root])
+            for folder in folders[index]:
+                _adopt_from_folder(draft, entries, folder)
+    with _reported(draft, library.movies):
+        _adopt_from_anywhere(draft, [entry for entries in works.values() for entry in entries])
+
+    owners: dict[Path, Work] = {}
+    for index, found in folders.items():
+        work, entries = plan.works[index], works[index]
+        if all(entry.source in draft.links for entry in entries):
+            continue
+        with _reported(draft, draft.root(entries[0])):
+            if folder := _choose(draft, work, entries, found, owners):
+                _place(draft, work, entries, folder)
+    return draft.finish()
+
+
+@contextmanager
+def _reported(draft: Draft, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        draft.problem(cannot_use(error, path))
+
+
+def _look_at_origin(draft: Draft, entry: Entry) -> bool:
+    origin = draft.save_path / entry.source
+    if not os.path.isabs(entry.source) and stays_inside(draft.save_path, origin):
+        if (found := look(origin)) is None:
+            return True
+        if stat.S_ISREG(found.st_mode):
+            draft.origins[entry.source] = found
+            return True
+    draft.problem(leads_outside(entry.source, draft.save_path))
+    return False
+
+
+def _folders(draft: Draft, work: Work, entries: Sequence[Entry], index: Folders) -> list[Path]:
+    """The existing folders that may be this work's. One that we have linked into settles it."""
+    root = draft.root(entries[0])
+    for entry in entries:
+        link = draft.links.get(entry.source)
+        if link and link.ours and link.root == root:
+            return [root / link.target.relative_to(root).parts[0]]
+    typed = [draft.correction, *(draft.correction.files.get(entry.source) for entry in entries)]
+    names = index.matching(work, as_typed=any(word and word.title for word in typed))
+    return [root / name for name in names]
+
+
+def _adopt_from_folder(draft: Draft, entries: Sequence[Entry], folder: Path) -> None:
+    """Find the files that the work's folder has already, as hardlinks or, in copy mode, copies."""
+    root = draft.root(entries[0])
+    copies = draft.library.mode == "copy"
+    wanted: dict[int, list[Entry]] = {}  # by size
+    for entry in entries:
+        origin = draft.origins.get(entry.source)
+        if origin and entry.source not in draft.links:
+            inside = (draft.save_path / entry.source).is_relative_to(folder)
+            if origin.st_nlink > 1 or inside or (copies and entry.role is Role.VIDEO):
+                wanted.setdefault(origin.st_size, []).append(entry)
+    if not wanted or folder.is_symlink():
+        return
+    inodes = {_inode(draft.origins[e.source]): e for same in wanted.values() for e in same}
+    for file in files_under(folder):
+        found, path = file.stat(follow_symlinks=False), Path(file.path)
+        if found.st_size not in wanted or draft.is_ours(path):
+            continue
+        twin = inodes.get(_inode(found))
+        if twin is None and copies:
+            twin = draft.copied_from(path, found.st_size, wanted[found.st_size])
+        if twin and twin.source not in draft.links:
+            draft.adopt(twin, root, path)
+
+
+def _adopt_from_anywhere(draft: Draft, entries: Sequence[Entry]) -> None:
+    """Find the files that have a hardlink elsewhere in the library, by walking its folders."""
+    wanted = {
+        origin.st_ino: entry
+        for entry in entries
+        if entry.source not in draft.links
+        and (origin := draft.origins.get(entry.source))
+        and origin.st_nlink > 1
+    }
+    for root in draft.library.roots if wanted else ():
+        for file in files_under(root):
+            # A directory entry has the inode's number, so only a likely match costs a `stat`.
+            if (entry := wanted.get(file.inode())) is None:
+                continue
+            with suppress(FileNotFoundError):
+                path = Path(file.path)
+                same = os.path.samestat(path.lstat(), draft.origins[entry.source])
+                downloaded = os.path.samefile(path.parent, (draft.save_path / entry.source).parent)
+                if same and not downloaded and not draft.is_ours(path):
+                    draft.adopt(entry, root, path)
+                    del wanted[file.inode()]
+            if not wanted:
+                return
+
+
+def _inode(found: os.stat_result) -> tuple[int, int]:
+    return found.st_dev, found.st_ino
+
+
+def _choose(
+    draft: Draft, work: Work, entries: Sequence[Entry], found: list[Path], owners: dict[Path, Work]
+) -> Path | None:
+    """The one folder for this work, or a problem."""
+    root = draft.root(entries[0])
+    linked = [link.target for entry in entries if (link := draft.links.get(entry.source))]
+    # Where the library has some of these very files, it has said which folder it means.
+    tops = {path.parents[-len(root.parts) - 1] for path in linked if root in path.parents[1:]}
+    found = [folder for folder in found if folder in tops] or found
+    if not found and work.kind == "series":
+        seasons = (path.parent for path in linked if season_of(path.parent.name) is not None)
+        found = sorted({season.parent for season in seasons} & tops)
+    if len(found) > 1:
+        draft.problem(
+            text(
+                "Several folders of the library fit {title}: {folders}. Give the title and year"
+                " of the right one, or merge them.",
+                title=work.title,
+                folders=", ".join(folder.name for folder in found),
+            )
+        )
+        return None
+    folder = found[0] if found else root / layout.folder_name(work)
+    if folder.is_symlink():
+        draft.problem(leads_outside(folder, root))
+        return None
+    if layout.folder_name(owners.setdefault(folder, work)) != layout.folder_name(work):
+        draft.problem(
+            text(
+                "The folder {path} fits more than one title of this torrent. Add the year to its"
+                " name.",
+                path=draft.shown(root, folder, work.kind),
+            )
+        )
+        return None
+    return folder
+
+
+def _place(draft: Draft, work: Work, entries: Sequence[Entry], folder: Path) -> None:
+    root = draft.root(entries[0])
+    (place_film if work.kind == "movie" else place_episodes)(draft, work, entries, folder)
+    by_source = {entry.source: entry for entry in entries}
+    # Extras go before sidecars, since an extra can have subtitles of its own.
+    for role in (Role.EXTRA, Role.SIDECAR):
+        for entry in entries:
+            if entry.role is not role or entry.source in draft.links:
+                continue
+            target = root / layout.target(work, entry, folder=folder.name)
+            video = by_source.get(entry.video)
+            if video and video.source in draft.places:
+                stem = layout.target(work, video, folder=folder.name).stem
+                _place_sidecar(draft, entry, target.name.removeprefix(stem))
+            else:
+                draft.place(entry, root, target)
+
+
+def _place_sidecar(draft: Draft, entry: Entry, ending: str) -> None:
+    """A sidecar shares its video's fate, and its name whoever gave it."""
+    root, video = draft.places[entry.video]
+    if (excess := len(f"{video.stem}{ending}".encode()) - NAME_BYTES) > 0:
+        # The label gives way: the language and the extension are at the end.
+        ending = "." + ending.encode()[excess + 1 :].decode(errors="ignore").lstrip(". ")
+    target = video.with_name(video.stem + ending)
+    if entry.video in draft.links and target.suffix.lower() == Path(entry.source).suffix.lower():
+        draft.place(entry, root, target)
+        return
+    draft.places[entry.source] = root, target
+    if entry.video in draft.links:
+        draft.skipped[entry.source] = text("Its video's name leaves no room for this file's name.")
+    elif entry.video in draft.skipped:
+        draft.skipped[entry.source] = text(
+            "Its video is skipped, and it may not be in step with the library's."
+        )
+    elif entry.video in draft.clashes:
+        draft.clashes[entry.source] = None

@@ -1,0 +1,245 @@
+"""An arrangement in the making: which names are taken, and what has been decided of each file."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from itertools import count
+from pathlib import Path
+
+from pipeline.i18n import Text, text
+from pipeline.library.identity import digest, holds, identify, identify_copy, in_place
+from pipeline.library.model import Arrangement, Aside, Identity, Link
+from pipeline.library.paths import file_inside, look, stays_inside
+from pipeline.library.refusals import leads_outside
+from pipeline.library.roots import Library, is_mounted
+from pipeline.recognition.model import Correction, Entry, Plan, Role
+
+_PROBLEMS_SHOWN = 5
+_ASIDE_NAME_BYTES = 220
+
+
+class Draft:
+    def __init__(
+        self,
+        library: Library,
+        plan: Plan,
+        correction: Correction,
+        save_path: Path,
+        journal: Sequence[Link],
+    ) -> None:
+        self.library = library
+        self.plan = plan
+        self.correction = correction
+        self.save_path = save_path
+        self.journal = {link.source: link for link in journal}
+        self.origins: dict[str, os.stat_result] = {}  # of the files downloaded so far
+        self.links: dict[str, Link] = {}
+        self.skipped: dict[str, Text] = {}
+        self.places: dict[str, tuple[Path, Path]] = {}  # root and target, of unlinked files too
+        self.clashes: dict[str, None] = {}
+        self._problems: dict[str, Text] = {}
+        self._taken: set[str] = set()
+        self._leaving: set[Path] = set()
+        self._digests: dict[int, dict[str, Entry]] = {}
+        self._mounted = {root for root in library.roots if is_mounted(root)}
+        self._watched = _watched(plan.entries, save_path)
+
+    def root(self, entry: Entry) -> Path:
+        movie = self.plan.works[entry.work].kind == "movie"
+        return self.library.movies if movie else self.library.series
+
+    def replaces(self, entry: Entry) -> bool:
+        chosen = (self.correction.files.get(source) for source in (entry.source, entry.video))
+        return self.correction.replace or any(file and file.replace for file in chosen)
+
+    def is_ours(self, path: Path) -> bool:
+        """Whether a file of this download has, or is to have, this name."""
+        return str(path).casefold() in self._taken
+
+    def stays(self, path: Path) -> bool:
+        """Whether a file that is there is someone else's, and is not being put aside."""
+        return not self.is_ours(path) and path not in self._leaving
+
+    def keep_journalled(self, entry: Entry) -> bool:
+        """Keep the journal's link if it holds, or if its disk is away and cannot say."""
+        link = self.journal.get(entry.source)
+        if link is None or link.identity is None:
+            return False
+        away = link.root in self.library.roots and link.root not in self._mounted
+        if not (away or holds(link)):
+            return False
+        self._add(link)
+        return True
+
+    def unfinished(self, source: str) -> list[Aside]:
+        """What an earlier try has put aside for this file, or was about to."""
+        asides = self.journal[source].asides if source in self.journal else ()
+        return [aside for aside in asides if look(aside.hidden) or in_place(aside)]
+
+    def is_twin(self, entry: Entry, path: Path, found: os.stat_result) -> bool:
+        """Whether `path` is this very file, or a copy of it."""
+        origin = self.origins.get(entry.source)
+        if origin is None or not stat.S_ISREG(found.st_mode) or origin.st_size != found.st_size:
+            return False
+        return os.path.samestat(origin, found) or (
+            digest(path, found.st_size) == digest(self.save_path / entry.source, found.st_size)
+        )
+
+    def copied_from(self, path: Path, size: int, entries: Sequence[Entry]) -> Entry | None:
+        """The video that `path` is a copy of. `entries` are all those of its size."""
+        if size not in self._digests:
+            self._digests[size] = {
+                digest(self.save_path / entry.source, size): entry
+                for entry in entries
+                if entry.role is Role.VIDEO
+            }
+        return self._digests[size].get(digest(path, size))
+
+    def adopt(self, entry: Entry, root: Path, path: Path) -> None:
+        """Count a file that someone else has linked."""
+        self._add(self._link(entry, root, path, identify(path.lstat()), ours=False))
+
+    def place(self, entry: Entry, root: Path, target: Path, replacing: Iterable[Path] = ()) -> None:
+        """Link a file at `target`, having put `replacing` aside, unless that is a clash."""
+        self.places[entry.source] = root, target
+        if not stays_inside(root, target):
+            return self.problem(leads_outside(target.parent, root))
+        if self.is_ours(target):
+            return self.problem(
+                text(
+                    "Two files of the torrent would both become {target}. Correct or skip one.",
+                    target=self.shown(root, target),
+                )
+            )
+        going = [path for path in replacing if path not in self._leaving]
+        vacated = any(path in self._leaving or path in going for path in (target, *target.parents))
+        if not vacated and (blocker := _in_the_way(root, target)):
+            found = blocker.lstat()
+            if blocker == target and self.is_twin(entry, target, found):
+                return self.adopt(entry, root, target)
+            if not self.replaces(entry):
+                return self._give_way(entry, root, target, blocker)
+            going.append(blocker)
+        self._leaving.update(going)
+        asides = [_aside(path) for path in going]
+        self._add(self._link(entry, root, target, self._identity(entry, root), asides=asides))
+        return None
+
+    def clash(self, entries: Iterable[Entry], root: Path, other: Path) -> None:
+        self.clashes.update(dict.fromkeys(entry.source for entry in entries))
+        self.problem(
+            text(
+                "The library already has a different {path}. Choose Replace to put it aside, or"
+                " correct or skip the new file.",
+                path=self.shown(root, other),
+            )
+        )
+
+    def problem(self, reason: Text) -> None:
+        self._problems.setdefault(str(reason), reason)
+
+    def shown(self, root: Path, path: Path, kind: str | None = None) -> str:
+        movie = root == self.library.movies and (kind != "series" or root != self.library.series)
+        return "/".join(("movies" if movie else "series", *path.parts[len(root.parts) :]))
+
+    def finish(self) -> Arrangement:
+        if self.skipped and not self.links and not self._problems:
+            self.clashes.update(dict.fromkeys(self.skipped))
+            self.problem(
+                text(
+                    "There is nothing new: the library already has everything in this torrent."
+                    " Choose Replace to use these files instead, or keep it without shelving."
+                )
+            )
+        problems = list(self._problems.values())
+        if (more := len(problems) - _PROBLEMS_SHOWN) > 1:
+            problems[_PROBLEMS_SHOWN:] = [text("Further problems: {count}.", count=more)]
+        targets = {
+            entry.source: self.shown(*self.places[entry.source], self.plan.works[entry.work].kind)
+            for entry in self.plan.entries
+            if entry.source in self.places
+            and (entry.source not in self.skipped or entry.source in self.clashes)
+        }
+        links = list(self.links.values())
+        return Arrangement(links, self.skipped, problems, targets, list(self.clashes))
+
+    def _give_way(self, entry: Entry, root: Path, target: Path, blocker: Path) -> None:
+        earlier = self.journal.get(entry.source)
+        if earlier and earlier.target == blocker == target and entry.role is not Role.VIDEO:
+            self.skipped[entry.source] = text(
+                "Your own {path} has taken its place.", path=self.shown(root, target)
+            )
+        else:
+            self.clash([entry], root, blocker)
+
+    def _identity(self, entry: Entry, root: Path) -> Identity | None:
+        # What is decided over an empty mount point must never claim a file of the real library.
+        if (origin := self.origins.get(entry.source)) is None or root not in self._mounted:
+            return None
+        if self.library.mode == "copy":
+            return identify_copy(self.save_path / entry.source, origin)
+        return identify(origin)
+
+    def _link(
+        self,
+        entry: Entry,
+        root: Path,
+        target: Path,
+        identity: Identity | None,
+        *,
+        ours: bool = True,
+        asides: Sequence[Aside] = (),
+    ) -> Link:
+        hidden = [aside for aside in self.unfinished(entry.source) if look(aside.hidden)]
+        return Link(
+            source=entry.source,
+            origin=self.save_path / entry.source,
+            target=target,
+            root=root,
+            video=entry.source in self._watched,
+            ours=ours,
+            identity=identity,
+            asides=(*hidden, *asides),
+        )
+
+    def _add(self, link: Link) -> None:
+        self.links[link.source] = link
+        self.places[link.source] = link.root, link.target
+        self._taken.add(str(link.target).casefold())
+
+
+def _watched(entries: Sequence[Entry], save_path: Path) -> set[str]:
+    """The films and episodes, and each disc's largest file."""
+    largest: dict[int, tuple[int, str]] = {}
+    for entry in entries:
+        if entry.role is Role.DISC:
+            try:
+                found = file_inside(save_path, save_path / entry.source)
+            except OSError:
+                found = None
+            candidate = found.st_size if found else 0, entry.source
+            largest[entry.work] = max(largest.get(entry.work, candidate), candidate)
+    videos = {entry.source for entry in entries if entry.role is Role.VIDEO}
+    return videos | {source for _, source in largest.values()}
+
+
+def _in_the_way(root: Path, target: Path) -> Path | None:
+    """Whatever has the target's name, or a file that has the name of one of its folders."""
+    path = target
+    while path != root:
+        if found := look(path):
+            return path if path == target or not stat.S_ISDIR(found.st_mode) else None
+        path = path.parent
+    return None
+
+
+def _aside(path: Path) -> Aside:
+    # Beside the file is the one place that is sure to be on its filesystem. The dot hides it
+    # from Jellyfin, and the ending from any scanner that goes by extension.
+    identity = identify(path.lstat())
+    name = path.name.encode()[:_ASIDE_NAME_BYTES].decode(errors="ignore")
+    seeds = (f"{path.name}\0{identity}\0{attempt}".encode() for attempt in count())
+    tokens = (hashlib.blake2b(seed, digest_size=4).hexdigest() for seed in seeds)
+    names = (path.with_name(f".{name}.{token}.replaced") for token in tokens)
+    return Aside(path=path, hidden=next(n for n in names if not look(n)), identity=identity)

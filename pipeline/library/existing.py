@@ -1,0 +1,124 @@
+"""Reading the names that people and other tools have already given to a library's files."""
+
+import datetime
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.library.paths import listing
+
+Slot = tuple[int, int] | datetime.date  # a season and an episode, or a day
+
+DISC_FOLDERS = frozenset(["bdmv", "certificate", "video_ts", "audio_ts"])
+
+_VIDEO = re.compile(
+    r"\.(?:mkv|mp4|m4v|avi|mov|wmv|asf|m2ts|mts|ts|mpe?g|vob|webm|flv|og[mv]|divx|rmvb|3gp|iso"
+    r"|img|strm)$",
+    re.I,
+)
+_BONUS = re.compile(
+    r"(?:(?:^|[-. _])(?:trailer|sample)|-(?:scene|clip|interview|behindthescenes|deleted"
+    r"|deletedscene|featurette|short|extra|other))\d*\.\w+$",
+    re.I,
+)
+_SEASON_WORD = r"(?:season|сезон|series|staffel|saison|temporada|s)"
+_SEASON = rf"{_SEASON_WORD}[ ._-]*(\d{{1,4}})|(\d{{1,2}})(?:-?[йи]й?)?[ ._-]*(?:сезон|season)"
+_SEASON_FOLDER = re.compile(rf"(?:{_SEASON})(?: *[(\[].*| - \D.*)?|(\d{{1,2}})", re.I)
+_SEASON_INSIDE = re.compile(rf"(?<![^\W_])(?:{_SEASON})(?![^\W_])", re.I)
+_SPECIALS = re.compile(r"specials?|спецвыпуски|спецэпизоды", re.I)
+
+_MORE = r"((?:(?:[ ._-]*[ex]|-(?:s\d+e)?)\d{1,4}(?![\dpi]))*)"
+_TAGGED = (
+    re.compile(rf"(?<![a-z\d])s(\d{{1,4}})[ ._-]*ep?[ .]?(\d{{1,4}}){_MORE}", re.I),
+    re.compile(rf"(?<![a-z\d])(\d{{1,2}})[xх](\d{{2,3}})(?!\d){_MORE}", re.I),
+)
+_DATE = re.compile(r"(?<!\d)(\d{4})[-. _](\d\d)[-. _](\d\d)(?!\d)")
+_NUMBER = r"(\d{1,4})(-\d{1,3}(?![\dpi]))?"
+_NUMBERED = tuple(
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"(?<!\d){_NUMBER}(?:-?я)?[ ._]*(?:сери[яи]|seri[yj]?a)(?![ ._]*\d+\b)",
+        rf"(?<![^\W_])(?:episode|эпизод|серия|ep|e)[ ._]*{_NUMBER}(?!\d)",
+        rf"[ _]-[ _]{_NUMBER}(?:v\d)?(?=$|[ _][-(\[])",
+        rf"^{_NUMBER}(?=$|\. |[ _]-[ _])",
+        rf"\[{_NUMBER}\]",
+        rf"(?<![hx])[ ._]{_NUMBER}(?=$|[ _]?[(\[])",
+        rf"^{_NUMBER}[ ._]",
+    )
+)
+_LONGEST_RANGE = 50
+_FIRST_YEAR = 1900
+
+
+def videos_in(folder: Path) -> list[Path]:
+    """The films or episodes directly in `folder`."""
+    return [
+        Path(entry.path)
+        for entry in listing(folder)
+        if _VIDEO.search(entry.name) and not _BONUS.search(entry.name) and not entry.is_dir()
+    ]
+
+
+def discs_in(folder: Path) -> list[Path]:
+    """The folders of a disc that hold any file."""
+    return [
+        Path(entry.path)
+        for entry in listing(folder)
+        if entry.name.lower() in DISC_FOLDERS and any(files_under(Path(entry.path)))
+    ]
+
+
+def files_under(top: Path) -> Iterator[os.DirEntry[str]]:
+    """Every regular file that a media server would see. No file is opened or `stat`ed."""
+    folders = [top]
+    while folders:
+        with suppress(PermissionError):
+            for entry in listing(folders.pop()):
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(Path(entry.path))
+                elif entry.is_file(follow_symlinks=False):
+                    yield entry
+
+
+def season_of(name: str) -> int | None:
+    """The number of a folder that is named as a season and nothing else."""
+    if _SPECIALS.fullmatch(name):
+        return 0
+    return _number(_SEASON_FOLDER.fullmatch(name.strip()))
+
+
+def season_within(name: str) -> int | None:
+    """The season that a longer name, such as a release's, mentions."""
+    return _number(_SEASON_INSIDE.search(name))
+
+
+def slots_of(stem: str, season: int | None) -> list[Slot]:
+    """The episodes in a file's name. `season` is its folder's, for names that have none."""
+    for pattern in _TAGGED:
+        if found := pattern.search(stem):
+            return _episodes(int(found[1]), found[2], found[3])
+    if found := _DATE.search(stem):
+        with suppress(ValueError):
+            return [datetime.date(*map(int, found.groups()))]
+    if season is None:
+        season = season_within(stem) or 1
+    stem = re.sub(rf"(?<![^\W_])(?:season|сезон)[ ._]*{season}\b(?![ ._]*$)", "", stem, flags=re.I)
+    for pattern in _NUMBERED:
+        for found in pattern.finditer(stem):
+            if int(found[1]) < _FIRST_YEAR:
+                return _episodes(season, found[1], found[2] or "")
+    return []
+
+
+def _episodes(season: int, first: str, more: str) -> list[Slot]:
+    start = int(first)
+    last = int(re.findall(r"\d+", more)[-1]) if more else start
+    if not start <= last <= start + _LONGEST_RANGE:
+        last = start
+    return [(season, episode) for episode in range(start, last + 1)]
+
+
+def _number(found: re.Match[str] | None) -> int | None:
+    return int(found[found.lastindex or 0]) if found else None

@@ -1,0 +1,131 @@
+"""Placing a film's videos or disc in its folder: alone, as a version, or instead of another."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, count
+from pathlib import Path
+
+
+from pipeline.library import layout
+from pipeline.library.draft import Draft
+from pipeline.library.existing import DISC_FOLDERS, discs_in, videos_in
+from pipeline.recognition.model import Entry, Role, Work
+
+_PART = re.compile(r"[ ._-](?:cd|dvd|part|pt|dis[ck])[ ._-]?(?:\d+|[a-d])$", re.I)
+
+
+def place_film(draft: Draft, work: Work, entries: Sequence[Entry], folder: Path) -> None:
+    """Place the videos and disc files among `entries`."""
+    releases: dict[tuple[Role, str], list[Entry]] = {}
+    for entry in entries:
+        if entry.role in (Role.VIDEO, Role.DISC):
+            releases.setdefault((entry.role, entry.version), []).append(entry)
+    film = _Film(draft, work, draft.root(entries[0]), folder)
+    begun = any(_has_begun(draft, entry) for entry in entries)
+    for release in releases.values():
+        pending = [entry for entry in release if entry.source not in draft.links]
+        if begun:
+            pending = [entry for entry in pending if not _resume(draft, entry)]
+        if not pending:
+            continue
+        settled = next((entry for entry in release if entry.source in draft.links), None)
+        if settled:
+            film.complete(settled, pending)
+        else:
+            film.add(pending)
+
+
+def _has_begun(draft: Draft, entry: Entry) -> bool:
+    if entry.source not in draft.journal:
+        return False
+    hidden = (aside.hidden.exists() for aside in draft.journal[entry.source].asides)
+    return entry.source in draft.links or any(hidden)
+
+
+def _resume(draft: Draft, entry: Entry) -> bool:
+    """Finish what the journal says: half-way through, the folder would suggest something else."""
+    link = draft.journal.get(entry.source)
+    if link is None or not link.ours or link.root not in draft.library.roots:
+        return False
+    going = [aside.path for aside in draft.unfinished(entry.source) if not aside.hidden.exists()]
+    if not draft.replaces(entry):
+        going = []
+    if entry.role is Role.VIDEO and link.target.exists() and link.target not in going:
+        return False
+    draft.place(entry, link.root, link.target, going)
+    return True
+
+
+class _Film:
+    def __init__(self, draft: Draft, work: Work, root: Path, folder: Path) -> None:
+        self._draft = draft
+        self._work = work
+        self._root = root
+        self._folder = folder
+        self._there = videos_in(folder) + discs_in(folder)
+        self._stems = {path.stem.casefold() for path in self._there if draft.is_ours(path)}
+
+    def complete(self, settled: Entry, pending: Sequence[Entry]) -> None:
+        """Add the rest of a release of which the library has a part."""
+        link = self._draft.links[settled.source]
+        inside = self._target(settled).relative_to(self._folder).parts
+        moved_disc = settled.role is Role.DISC and link.target.parts[-len(inside) :] == inside
+        for entry in pending:
+            target = self._target(entry)
+            if moved_disc:
+                home = link.target.parents[len(inside) - 1]
+                self._draft.place(entry, link.root, home / target.relative_to(self._folder))
+            else:
+                self._draft.place(entry, self._root, target)
+
+    def add(self, release: Sequence[Entry]) -> None:
+        """Add a release of which the library has nothing."""
+        draft, first = self._draft, release[0]
+        others = [path for path in self._there if draft.stays(path)]
+        stacked = first.role is Role.DISC or len(release) > 1 or first.part is not None
+        apart = bool(others) and (stacked or any(map(self._is_stacked, others)))
+        version, going = first.version, []
+        if others and any(map(draft.replaces, release)):
+            version, going = (version, others) if apart else self._replaced(first, others)
+        elif apart:
+            for entry in release:
+                draft.places[entry.source] = self._root, self._target(entry)
+            return draft.clash(release, self._root, others[0])
+        if others and not going:
+            version = self._free_version(first, others)
+        for entry in release:
+            target = self._target(entry, version)
+            draft.place(entry, self._root, target, going)
+            self._stems.add(target.stem.casefold())
+        return None
+
+    def _replaced(self, entry: Entry, others: list[Path]) -> tuple[str, list[Path]]:
+        """The only film there, else the version with this one's label, else the unlabelled one."""
+        if len(others) == 1:
+            return entry.version, others
+        for version in (entry.version or entry.quality, entry.version):
+            stem = self._target(entry, version).stem.casefold()
+            if same := [path for path in others if path.stem.casefold() == stem]:
+                return version, same
+        return entry.version, []
+
+    def _free_version(self, entry: Entry, others: list[Path]) -> str:
+        label = entry.version or entry.quality
+        numbered = (f"{label} {number}".strip() for number in count(2))
+        taken = self._stems | {path.stem.casefold() for path in others}
+        return next(
+            version
+            for version in chain([label] if label else [], numbered)
+            if self._target(entry, version).stem.casefold() not in taken
+        )
+
+    def _is_stacked(self, path: Path) -> bool:
+        if path.name.lower() in DISC_FOLDERS:
+            return True
+        # A film's own title may end in "Part 2".
+        return bool(_PART.search(path.stem.casefold().removeprefix(self._folder.name.casefold())))
+
+    def _target(self, entry: Entry, version: str | None = None) -> Path:
+        return self._root / layout.target(
+            self._work, entry, folder=self._folder.name, version=version
+        )

@@ -1,0 +1,114 @@
+"""Finding the folder that a library already has for a film or a series."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.library import layout
+from pipeline.library.existing import videos_in
+from pipeline.library.paths import listing
+from pipeline.recognition.model import Work
+
+_TAG = re.compile(r"[\[{(](tmdb|imdb|tvdb)(?:id)?[-= ](\w+)[\]})]|\{edition-[^}]*\}", re.I)
+_YEAR = r"(?:18|19|20)\d\d"
+_BRACKETED_YEAR = re.compile(rf"(?<=.)[(\[]({_YEAR})(?: ?[-–] ?(?:\d{{4}}|\.*|…))?[)\]]")
+_BARE_YEAR = re.compile(rf"(?<=.[ ._,-])({_YEAR})\s*$")
+_YEAR_ANYWHERE = re.compile(rf"(?<![^\W_]){_YEAR}(?![^\W_])")
+_ARTICLE_LAST = re.compile(r"(.+), (the|an?)\s*$")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_NUMBER_BREAK = re.compile(r"(?<=\d)[\W_]+(?=\d)")
+
+
+@dataclass(frozen=True)
+class _Folder:
+    name: str
+    year: int | None
+    tmdb_id: str | None
+
+
+class Folders:
+    """The folders of one root, read once and looked up by title."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._by_title: dict[str, list[_Folder]] = {}
+        self._by_id: dict[str, list[str]] = {}
+        for entry in listing(root):
+            if entry.is_dir():
+                self._add(entry.name)
+
+    def matching(self, work: Work, *, as_typed: bool = False) -> list[str]:
+        """The folders that fit `work` best: by its id, else title and year, else title alone.
+
+        With `as_typed`, a person spelt the title, and that settles a tie.
+        """
+        best = self._by_id.get(str(work.tmdb_id)) or self._namesakes(work)
+        if as_typed and len(best) > 1:
+            typed = {folder.name for folder in self._by_title.get(_key(work.title), ())}
+            exact = [name for name in best if name == layout.folder_name(work)]
+            return exact or [name for name in best if name in typed] or best
+        return best
+
+    def _add(self, name: str) -> None:
+        ids = {(site or "").lower(): number for site, number in _TAG.findall(name)}
+        if "tmdb" in ids:
+            self._by_id.setdefault(ids["tmdb"], []).append(name)
+        for title, year in _readings(name):
+            self._by_title.setdefault(_key(title), []).append(_Folder(name, year, ids.get("tmdb")))
+
+    def _namesakes(self, work: Work) -> list[str]:
+        others = [_key(title) for title in work.other_titles]
+        own = _key(work.title)
+        # The name that we would give may be cut short, and so differ from every title.
+        keys = {own, *others, _key(_readings(layout.folder_name(work))[0][0])}
+        # A folder may carry two titles: "Солярис (Solaris)".
+        keys.update(pair for other in others for pair in (own + other, other + own))
+        folders = [
+            folder
+            for key in keys
+            for folder in self._by_title.get(key, ())
+            if not (work.tmdb_id and folder.tmdb_id)
+        ]
+        if work.year:
+            dated = [folder for folder in folders if folder.year == work.year]
+            folders = dated or [
+                folder
+                for folder in folders
+                if folder.year is None and not self._holds_a_namesake(folder.name, work)
+            ]
+        return sorted({folder.name for folder in folders})
+
+    def _holds_a_namesake(self, name: str, work: Work) -> bool:
+        """Whether the files in a film's folder name only other years than the film's."""
+        if work.kind != "movie" or os.path.islink(self._root / name):
+            return False
+        stems = " ".join(video.stem for video in videos_in(self._root / name))
+        years = set(_YEAR_ANYWHERE.findall(stems)) - set(_YEAR_ANYWHERE.findall(name))
+        return bool(years) and str(work.year) not in years
+
+
+def _readings(name: str) -> list[tuple[str, int | None]]:
+    """A folder's title and year. "Blade Runner 2049" can be read in two ways."""
+    name = _TAG.sub("", name)
+    if found := _BRACKETED_YEAR.search(name):
+        return [(name[: found.start()], int(found[1]))]
+    if found := _BARE_YEAR.search(name):
+        return [(name, None), (name[: found.start()], int(found[1]))]
+    return [(name, None)]
+
+
+def _key(title: str) -> str:
+    """A title without what people spell differently: case, accents, ё and punctuation."""
+    title = title.casefold()
+    if not title.isascii():
+        bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", title))
+        title = unicodedata.normalize("NFC", bare).replace("ё", "е")
+    if found := _ARTICLE_LAST.fullmatch(title):
+        title = f"{found[2]} {found[1]}"
+    title = title.replace("&", "and")
+    # "1+1" is not "11", and a title may be nothing but punctuation.
+    numbers_apart = (_NOT_A_LETTER.sub("", piece) for piece in _NUMBER_BREAK.split(title))
+    return " ".join(numbers_apart) or title.strip()

@@ -1,0 +1,99 @@
+"""Whether a file is still the one that the journal means."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+from pipeline.library.model import Aside, Identity, Link
+from pipeline.library.paths import file_inside, look
+
+_SAMPLE_BYTES = 64 * 1024
+_SAMPLES = 8
+_CHUNK_BYTES = 1024 * 1024
+_COARSEST_CLOCK_NS = 2_000_000_000  # FAT's; a copy is stamped so that any filesystem keeps it
+
+
+def identify(found: os.stat_result) -> Identity:
+    # The time is there because filesystems give a freed inode to the next new file.
+    return Identity(size=found.st_size, mtime_ns=found.st_mtime_ns, inode=found.st_ino)
+
+
+def identify_copy(path: Path, found: os.stat_result) -> Identity:
+    """The identity of this file and of any copy that we make of it."""
+    stamp = found.st_mtime_ns - found.st_mtime_ns % _COARSEST_CLOCK_NS
+    return Identity(size=found.st_size, mtime_ns=stamp, digest=digest(path, found.st_size))
+
+
+def digest(path: Path, size: int) -> str:
+    """A hash of a small file, or of evenly spaced samples of a large one, both ends included."""
+    hashed = hashlib.blake2b(digest_size=16)
+    with path.open("rb") as file:
+        if size <= _SAMPLES * _SAMPLE_BYTES:
+            hashed.update(file.read(size))
+        else:
+            for index in range(_SAMPLES):
+                file.seek((size - _SAMPLE_BYTES) * index // (_SAMPLES - 1))
+                hashed.update(file.read(_SAMPLE_BYTES))
+    return hashed.hexdigest()
+
+
+def matches(identity: Identity, path: Path, found: os.stat_result) -> bool:
+    if identity.inode is not None:
+        return identify(found) == identity
+    return found.st_size == identity.size and identify_copy(path, found) == identity
+
+
+def origin_of(link: Link) -> os.stat_result | None:
+    """The downloaded file, unless it is gone or lies behind a symlink."""
+    depth = len(Path(link.source).parts)
+    if not 0 < depth <= len(link.origin.parents):
+        return None
+    return file_inside(link.origin.parents[depth - 1], link.origin)
+
+
+def holds(link: Link) -> bool:
+    """Whether the target is the journalled file."""
+    if link.identity is None or (found := file_inside(link.root, link.target)) is None:
+        return False
+    if matches(link.identity, link.target, found):
+        return True
+    # Tags edited in place change the time, and some mounts renumber inodes or keep no times.
+    return equals_origin(link, found)
+
+
+def equals_origin(link: Link, found: os.stat_result) -> bool:
+    """Whether the download has the target's bytes: as its hardlink or, for a copy, one by one."""
+    try:
+        origin = origin_of(link)
+        if origin is None or link.identity is None:
+            return False
+        if link.identity.inode is not None:
+            return os.path.samestat(origin, found)
+        return origin.st_size == found.st_size and _same_bytes(link.origin, link.target)
+    except OSError:
+        return False
+
+
+def in_place(aside: Aside) -> bool:
+    """Whether the file that Replace means is under its own name."""
+    if (found := look(aside.path)) is None:
+        return False
+    if stat.S_ISDIR(found.st_mode):
+        return found.st_ino == aside.identity.inode and look(aside.hidden) is None
+    return identify(found) == aside.identity
+
+
+def partial_path(link: Link) -> Path:
+    """Where a copy is written until it is whole. The journal alone is enough to find it."""
+    token = hashlib.blake2b(f"{link.origin}\0{link.target}".encode(), digest_size=8).hexdigest()
+    return link.target.with_name(f".magshelf-{token}.partial")
+
+
+def _same_bytes(one: Path, other: Path) -> bool:
+    # Not filecmp: it caches verdicts by size and time, which is what is in doubt here.
+    with one.open("rb") as first, other.open("rb") as second:
+        while chunk := first.read(_CHUNK_BYTES):
+            if chunk != second.read(_CHUNK_BYTES):
+                return False
+    return True

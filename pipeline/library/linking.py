@@ -1,0 +1,135 @@
+"""Making journalled links. Every step can be repeated, so a kill at any instant is harmless."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pipeline.i18n import text
+from pipeline.library.identity import holds, in_place, matches, origin_of, partial_path
+from pipeline.library.model import Aside, Identity, Link, LinkError, Raced, Unmounted
+from pipeline.library.paths import look, move, stays_inside
+from pipeline.library.refusals import cannot_copy, cannot_link, leads_outside
+from pipeline.library.roots import Library, require_mounted
+from pipeline.library.sources import free_bytes
+from pipeline.library.unlinking import remove_links
+
+_MIB = 1024 * 1024
+
+
+def make_links(library: Library, links: Sequence[Link]) -> None:
+    """Make the links that are not there yet, in order.
+
+    Raises Unmounted, Raced or LinkError. Before a LinkError it takes back what this call did,
+    so that nothing is half-shelved or hidden while a person mends the cause.
+    """
+    require_mounted(link.root for link in links)
+    pending = [link for link in links if _is_pending(library, link)]
+    if library.mode == "copy":
+        _require_space(pending)
+    for count, link in enumerate(pending, start=1):
+        try:
+            with _explained(library, link):
+                _make(library, link)
+        except LinkError:
+            with suppress(LinkError, Unmounted):
+                remove_links(pending[:count])
+            raise
+
+
+@contextmanager
+def _explained(library: Library, link: Link) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError as error:
+        raise Raced(link.target) from error
+    except OSError as error:
+        require_mounted([link.root])
+        explain = cannot_copy if library.mode == "copy" else cannot_link
+        raise LinkError(explain(error, link.origin, link.target)) from error
+
+
+def _is_pending(library: Library, link: Link) -> bool:
+    with _explained(library, link):
+        if not stays_inside(link.root, link.target):
+            raise LinkError(leads_outside(link.target, link.root))
+        if link.ours and look(partial := partial_path(link)):
+            partial.unlink()
+        return not holds(link)
+
+
+def _require_space(pending: Sequence[Link]) -> None:
+    disks: dict[int, list[Link]] = {}
+    for link in pending:
+        disks.setdefault(link.root.stat().st_dev, []).append(link)
+    for links in disks.values():
+        needed = sum(link.identity.size for link in links if link.identity)
+        free = free_bytes(links[0].root)
+        if free is not None and free < needed:
+            raise LinkError(
+                text(
+                    "There is not enough space to copy {origin} to {target}: the download needs"
+                    " {needed} MiB and {free} MiB are free. Free some space.",
+                    origin=str(links[0].origin),
+                    target=str(links[0].target),
+                    needed=-(-needed // _MIB),
+                    free=free // _MIB,
+                )
+            )
+
+
+def _make(library: Library, link: Link) -> None:
+    if not link.ours:
+        raise Raced(link.target)
+    if (origin := origin_of(link)) is None:
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(link.origin))
+    identity = link.identity
+    if (
+        identity is None
+        or (identity.inode is None) != (library.mode == "copy")
+        or not matches(identity, link.origin, origin)
+    ):
+        raise Raced(link.origin)
+    require_mounted([link.root])  # a disk can go away during a long copy
+    for aside in link.asides:
+        _put_aside(link.root, aside)
+    if look(link.target):
+        raise Raced(link.target)
+    link.target.parent.mkdir(parents=True, exist_ok=True)
+    if library.mode == "copy":
+        _copy(link, identity)
+    else:
+        os.link(link.origin, link.target, follow_symlinks=False)
+
+
+def _put_aside(root: Path, aside: Aside) -> None:
+    if look(aside.hidden) or not look(aside.path):
+        return
+    if not (stays_inside(root, aside.path) and in_place(aside)):
+        raise Raced(aside.path)
+    os.rename(aside.path, aside.hidden)
+
+
+def _copy(link: Link, identity: Identity) -> None:
+    partial = partial_path(link)
+    with link.origin.open("rb") as origin, partial.open("xb") as copy:
+        shutil.copyfileobj(origin, copy, _MIB)
+        copy.flush()
+        os.fsync(copy.fileno())
+        written = os.fstat(copy.fileno())
+        # A worker that outlives its lease must not publish the half-written copy of the next.
+        if (named := look(partial)) is None or not os.path.samestat(named, written):
+            raise Raced(link.target)
+    try:
+        if written.st_size != identity.size or not matches(
+            identity, link.origin, link.origin.lstat()
+        ):
+            raise Raced(link.origin)
+        with suppress(OSError):  # where a share keeps no times, `holds` compares the bytes
+            os.utime(partial, ns=(identity.mtime_ns, identity.mtime_ns))
+        move(partial, link.target)
+    except (Raced, FileExistsError):
+        partial.unlink()
+        raise

@@ -1,0 +1,78 @@
+"""What the journal stores and what arranging returns. Links are stored as JSON: only add."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from pipeline.i18n import ExplainedError, Text, text
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Identity(_Value):
+    """Tells a file from one that took its name. Device numbers change at a remount: none is kept.
+
+    A copy has no inode until it is made, so it is known by a digest instead.
+    """
+
+    size: int
+    mtime_ns: int
+    inode: int | None = None
+    digest: str = ""
+
+
+class Aside(_Value):
+    """A file, or a disc's folder, that Replace hides and undo brings back."""
+
+    path: Path
+    hidden: Path
+    identity: Identity
+
+
+class Link(_Value):
+    """One file of the library. It is journalled before it is made, and never updated."""
+
+    source: str  # the path in the torrent
+    origin: Path  # the downloaded file on this machine
+    target: Path  # absolute, in the library
+    root: Path
+    video: bool  # reconciliation watches these
+    ours: bool  # False for a file that was there already: never ours to unlink
+    identity: Identity | None = None  # None in a preview, which cannot be linked
+    asides: tuple[Aside, ...] = ()
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Where a plan's files go in the library as it is now. Any problem means `review`."""
+
+    links: list[Link]
+    skipped: dict[str, Text]
+    problems: list[Text]
+    targets: dict[str, str]  # source -> "movies/…" or "series/…", for clashing files too
+    clashes: list[str]  # the sources that Replace would settle
+
+
+class LinkError(ExplainedError):
+    """The disk refuses, and a person must mend it."""
+
+
+class Unmounted(ExplainedError):
+    """A library root lacks its marker, so what it shows is not the library."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(
+            text(
+                "The library {root} is not mounted: its .magshelf file is absent. Mount it, or"
+                " create that file if this is the right folder.",
+                root=str(root),
+            )
+        )
+        self.root = root
+
+
+class Raced(Exception):
+    """The disk has changed since arranging: arrange again."""

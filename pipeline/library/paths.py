@@ -1,0 +1,85 @@
+"""Looking at and moving paths without following a symlink or overwriting anything."""
+
+import errno
+import os
+import stat
+from pathlib import Path
+
+NAME_BYTES = 255
+
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+def look(path: Path) -> os.stat_result | None:
+    """What has this name, or None. A disk that cannot say raises."""
+    try:
+        return os.lstat(path)
+    except OSError as error:
+        if error.errno in _ABSENT:
+            return None
+        raise
+
+
+def stays_inside(base: Path, path: Path) -> bool:
+    """Whether `path` lies under `base` with no `..` and no symlinked folder on the way.
+
+    `base` itself may be a symlink: it comes from the settings, not from a torrent.
+    """
+    depth = len(base.parts)
+    below = path.parts[depth:]
+    if path.parts[:depth] != base.parts or not below or ".." in below or "\0" in str(path):
+        return False
+    folder = base
+    for name in below[:-1]:
+        folder /= name
+        if (found := look(folder)) is None:
+            break
+        if stat.S_ISLNK(found.st_mode):
+            return False
+    return True
+
+
+def file_inside(base: Path, path: Path) -> os.stat_result | None:
+    """The regular file at `path`, if it is reached from `base` through real folders."""
+    found = look(path) if stays_inside(base, path) else None
+    return found if found and stat.S_ISREG(found.st_mode) else None
+
+
+def move(old: Path, new: Path) -> None:
+    """Rename, raising FileExistsError where `rename` would overwrite. Safe to repeat."""
+    try:
+        os.link(old, new, follow_symlinks=False)
+    except FileExistsError:
+        if not os.path.samestat(os.lstat(old), os.lstat(new)):
+            raise
+    except OSError:
+        # Folders, other people's files and exFAT take no hardlink, so look and then rename.
+        if look(new):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(new)) from None
+        os.rename(old, new)
+        return
+    os.unlink(old)
+
+
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    """What a media server sees in `folder`, by name: nothing hidden, and no NAS recycle bin."""
+    try:
+        with os.scandir(folder) as entries:
+            seen = [entry for entry in entries if not _is_ignored(entry.name)]
+    except OSError as error:
+        if error.errno in _ABSENT:
+            return []
+        raise
+    return sorted(seen, key=lambda entry: entry.name)
+
+
+def _is_ignored(name: str) -> bool:
+    if name.startswith(".") or name.lower() in _NAS_FOLDERS:
+        return True
+    # Such a name is not UTF-8, so it can be neither journalled nor shown.
+    return not name.isascii() and any("\udc80" <= letter <= "\udcff" for letter in name)
+
+
+_NAS_FOLDERS = frozenset(
+    ["@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin"]
+) | {"lost+found"}

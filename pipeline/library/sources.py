@@ -1,0 +1,75 @@
+"""Checks of the download folder."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+
+from pipeline.i18n import Text
+from pipeline.library.paths import file_inside
+from pipeline.library.refusals import cannot_link
+from pipeline.recognition.model import TorrentFile
+
+_FOLDERS_SEARCHED = 50  # for a downloaded file to try a link with
+
+
+def missing_sources(save_path: Path, files: Sequence[TorrentFile]) -> list[Path]:
+    """The wanted files that are absent, of the wrong size, or symlinks.
+
+    A file that cannot be looked at is not missing: `arrange` reports why it cannot.
+    """
+    missing = []
+    for file in files:
+        if not file.wanted:
+            continue
+        path = save_path / file.path
+        try:
+            found = file_inside(save_path, path)
+        except OSError:
+            continue
+        if found is None or found.st_size != file.size:
+            missing.append(path)
+    return missing
+
+
+def free_bytes(path: Path) -> int | None:
+    """Free space at `path` or its nearest existing parent; None if only "/" exists."""
+    for folder in (path.absolute(), *path.absolute().parents[:-1]):
+        try:
+            usage = shutil.disk_usage(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return None
+        return usage.free if usage.total else None  # some FUSE mounts report no size at all
+    return None
+
+
+def trial_link(download_folder: Path, root: Path) -> Text | None:
+    """Make a hardlink from the download folder into `root` and remove it. None if that works."""
+    name = f".magshelf-trial-{secrets.token_hex(8)}"
+    downloaded = _a_downloaded_file(download_folder)
+    origin, target = downloaded or download_folder / f"{name}.source", root / name
+    try:
+        with ExitStack() as cleanup:
+            if downloaded is None:
+                origin.touch(exist_ok=False)
+                cleanup.callback(origin.unlink)
+            os.link(origin, target, follow_symlinks=False)
+            target.unlink()
+    except OSError as error:
+        return cannot_link(error, origin, root)
+    return None
+
+
+def _a_downloaded_file(folder: Path) -> Path | None:
+    # A file of our own would pass where qBittorrent's, with another owner, are refused.
+    for parent, _, names in islice(os.walk(folder), _FOLDERS_SEARCHED):
+        for name in names:
+            path = Path(parent, name)
+            if not name.startswith(".") and os.path.isfile(path) and not os.path.islink(path):
+                return path
+    return None

@@ -1,0 +1,153 @@
+"""Taking journalled links back, and telling whether they are still there."""
+
+import errno
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pipeline.library.identity import (
+    equals_origin,
+    holds,
+    in_place,
+    matches,
+    origin_of,
+    partial_path,
+)
+from pipeline.library.model import Aside, Link, LinkError
+from pipeline.library.paths import look, move, stays_inside
+from pipeline.library.refusals import cannot_use
+from pipeline.library.roots import require_mounted
+
+
+def is_present(link: Link) -> bool | None:
+    """Whether the library has a file at the target; None when the disk cannot say.
+
+    Any file counts: a film that its owner re-encoded under the same name is not missing.
+    """
+    try:
+        return stat.S_ISREG(os.stat(link.target).st_mode)
+    except OSError as error:
+        return False if error.errno in (errno.ENOENT, errno.ENOTDIR) else None
+
+
+def last_copies(links: Sequence[Link]) -> list[Path]:
+    """Our files whose bytes would be nowhere once all of `links` are removed."""
+    return _last_copies(_held(links))
+
+
+def remove_links(links: Sequence[Link], *, even_last_copies: bool = False) -> list[Path]:
+    """Unlink our files, bring back what they replaced, and remove the folders that this empties.
+
+    Returns what it kept: last copies, files that someone changed or replaced, and put-aside
+    files whose name is taken. Safe to repeat. Raises Unmounted or LinkError.
+    """
+    require_mounted(link.root for link in links)
+    held = _held(links)
+    spared = set() if even_last_copies else set(_last_copies(held))
+    for link in held:
+        with _explained(link.target):
+            # Looking again keeps the time between the check and the unlink to an instant.
+            if link.target not in spared and holds(link):
+                link.target.unlink()
+
+    asides = {aside: link.root for link in links for aside in link.asides}
+    kept = []
+    for link in _with_own_names(links, list(asides)):
+        with _explained(link.target):
+            if stays_inside(link.root, link.target):
+                if look(partial := partial_path(link)):
+                    partial.unlink()
+                _remove_empty_folders(link)
+            if look(link.target):
+                kept.append(link.target)
+    # Where one name was replaced twice, the later file is the one that was there before us.
+    for aside, root in reversed(asides.items()):
+        with _explained(aside.path):
+            if not _bring_back(root, aside):
+                kept.append(aside.hidden)
+    return list(dict.fromkeys(kept))
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LinkError(cannot_use(error, path)) from error
+
+
+def _held(links: Sequence[Link]) -> list[Link]:
+    held = {}
+    for link in links:
+        with _explained(link.target):
+            if link.ours and holds(link):
+                held[link.target] = link
+    return list(held.values())
+
+
+def _last_copies(held: Sequence[Link]) -> list[Path]:
+    # Two names of one file are no backup for each other when both are to go.
+    going: Counter[tuple[int, int]] = Counter()
+    files = []
+    for link in held:
+        with _explained(link.target):
+            found = link.target.lstat()
+            names = filter(None, (found, look(partial_path(link))))
+            going.update((name.st_dev, name.st_ino) for name in names)
+            files.append((link, found))
+    return [
+        link.target
+        for link, found in files
+        if found.st_nlink <= going[found.st_dev, found.st_ino] and not _is_downloaded(link, found)
+    ]
+
+
+def _is_downloaded(link: Link, found: os.stat_result) -> bool:
+    with suppress(OSError):
+        origin = origin_of(link)
+        if origin and os.path.realpath(link.origin) == os.path.realpath(link.target):
+            return False  # the download folder has become a way into the library
+        if origin and link.identity and link.identity.digest:
+            unchanged = matches(link.identity, link.origin, origin)
+            if unchanged and matches(link.identity, link.target, found):
+                return True
+    return equals_origin(link, found)
+
+
+def _with_own_names(links: Sequence[Link], asides: Sequence[Aside]) -> list[Link]:
+    """Our links, less those whose name a replaced file has not left or has already got back."""
+    theirs = set()
+    for aside in asides:
+        with _explained(aside.path):
+            if in_place(aside):
+                theirs.add(aside.path)
+    return [
+        link
+        for link in links
+        if link.ours and theirs.isdisjoint((link.target, *link.target.parents))
+    ]
+
+
+def _remove_empty_folders(link: Link) -> None:
+    for folder in link.target.relative_to(link.root).parents[:-1]:
+        try:
+            (link.root / folder).rmdir()
+        except FileNotFoundError:
+            continue
+        except OSError:
+            return
+
+
+def _bring_back(root: Path, aside: Aside) -> bool:
+    if not look(aside.hidden):
+        return True
+    if not stays_inside(root, aside.hidden):
+        return False
+    try:
+        move(aside.hidden, aside.path)
+    except FileExistsError:
+        return False
+    return True
