@@ -1,0 +1,162 @@
+"""An OpenAI-compatible chat endpoint: names downloads, and reads what the rules cannot."""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import structlog
+from pydantic import TypeAdapter
+
+from pipeline.clients import llm_prompts
+from pipeline.clients.errors import ServiceError
+from pipeline.clients.llm_answers import Completion, read_name, read_reading
+from pipeline.clients.transport import Reply, Request, Service, read
+from pipeline.i18n import Text, text
+from pipeline.recognition.evidence.sources import Reading
+from pipeline.recognition.model import Release
+from pipeline.settings import LlmSettings
+
+if TYPE_CHECKING:
+    import httpx2
+
+MAX_TOKENS = 2000  # thinking uses them up too
+TEMPERATURE = 0.1
+
+# The parameters that some servers refuse, each with the words by which their errors name it.
+_REFUSABLE = {
+    "max_tokens": ("max_tokens",),
+    "temperature": ("temperature",),
+    "response_format": ("response_format", "json_schema", "structured output"),
+}
+_COMPLETION = TypeAdapter(Completion)
+
+log = structlog.get_logger()
+
+
+class Llm:
+    def __init__(self, settings: LlmSettings) -> None:
+        self._settings = settings
+        self._service = Service(
+            "LLM",
+            "llm.base_url, llm.model, llm.proxy",
+            settings.timeout.total_seconds(),
+            settings.max_retries,
+            settings.proxy,
+        )
+        self._refused: set[str] = set()  # only grows, one atomic step at a time
+
+    def display_name(self, context: str, source_name: str | None, *, deadline: float) -> str | None:
+        """A short title, or None on any failure, within `deadline` seconds."""
+        if not (context.strip() or source_name):
+            return None  # a model would only make something up
+        try:
+            return read_name(self._ask(llm_prompts.naming(context, source_name), deadline))
+        except ServiceError as error:
+            log.warning("the LLM gave no name", cause=str(error))
+        except Exception as error:  # a namer failure never stops the add
+            log.error("the LLM gave no name", cause=type(error).__name__)
+        return None
+
+    def identify(self, release: Release, hint: str, *, deadline: float) -> Reading | None:
+        """The model's reading, or None if it cannot tell. Raises ServiceError."""
+        return read_reading(self._ask(llm_prompts.identifying(release, hint), deadline))
+
+    def check(self) -> Text | None:
+        """Ask one real question. None if it is answered; else the cause and the remedy."""
+        question = llm_prompts.naming("", "Big.Buck.Bunny.2008.1080p.BluRay.x264.mkv")
+        try:
+            answer = self._ask(question, self._service.timeout)
+        except ServiceError as error:
+            return error.reason
+        return None if read_name(answer) else _unusable()
+
+    def _ask(self, question: llm_prompts.Question, deadline: float) -> Mapping[str, object]:
+        if not self._settings.base_url:  # the openai client would fall back on OpenAI's address
+            raise ServiceError(text("llm.base_url is not set. Set it, with its /v1."))
+        reply = self._service.call(self._request(question), deadline=deadline)
+        if not reply.ok:
+            raise self._refusal(reply)
+        answer = self._service.decode(reply, _COMPLETION).answer()
+        if answer is None:
+            raise ServiceError(_unusable(), answered=True)
+        return answer
+
+    def _request(self, question: llm_prompts.Question) -> Request:
+        async def request(client: "httpx2.AsyncClient") -> Reply:
+            # A refused parameter is mended within the try: the model has not been run yet.
+            while True:
+                body = self._body(question)
+                reply = await self._post(client, body)
+                if not (refused := _refused_parameter(reply, body)):
+                    return reply
+                self._refused.add(refused)
+
+        return request
+
+    def _body(self, question: llm_prompts.Question) -> dict[str, Any]:
+        body = {
+            "model": self._settings.model or "",
+            "messages": question.messages,
+            "max_tokens": MAX_TOKENS,
+            "temperature": TEMPERATURE,
+            "response_format": question.response_format,
+        }
+        refused = self._refused.copy()
+        if "max_tokens" in refused:
+            body["max_completion_tokens"] = MAX_TOKENS
+        return {name: value for name, value in body.items() if name not in refused}
+
+    async def _post(self, client: "httpx2.AsyncClient", body: dict[str, Any]) -> Reply:
+        import openai
+
+        key = self._settings.api_key
+        # Retries are the transport's, since the client's own know nothing of our deadline.
+        chat = openai.AsyncOpenAI(
+            base_url=self._settings.base_url,
+            api_key=key.get_secret_value() if key else "unset",  # never OPENAI_API_KEY
+            http_client=client,
+            max_retries=0,
+        ).chat.completions.with_streaming_response
+        headers = {} if key else {"Authorization": openai.omit}
+        try:
+            async with chat.create(**body, extra_headers=headers) as response:
+                return await read(response.http_response)
+        except openai.APIStatusError as error:
+            return Reply(error.status_code, error.response.headers, json.dumps(error.body).encode())
+
+    def _refusal(self, reply: Reply) -> ServiceError:
+        if reply.status == 401:
+            reason = text("The LLM refused the key. Check llm.api_key.")
+        elif reply.status == 403:
+            reason = text(
+                "The LLM refused access. Check llm.api_key; if the provider does not serve your "
+                "country, set llm.proxy."
+            )
+        elif reply.status == 402 or (reply.status == 429 and not reply.transient):
+            reason = text("The LLM account has no credit left. Top it up, or use another endpoint.")
+        elif reply.status == 404:
+            reason = text(
+                "The LLM has no such model or address. Check llm.model, and that llm.base_url "
+                "ends in /v1."
+            )
+        else:
+            return self._service.refusal(reply)
+        return ServiceError(reason, answered=True)
+
+
+def _refused_parameter(reply: Reply, sent: Mapping[str, object]) -> str | None:
+    """The parameter that a 400 names, wherever this server puts the name."""
+    if reply.status not in (400, 422):
+        return None
+    error = reply.body.decode(errors="replace").lower()
+    if "context" in error:  # "max_tokens is too large for the context" is about this one prompt
+        return None
+    named = (name for name, words in _REFUSABLE.items() if any(word in error for word in words))
+    return next((name for name in named if name in sent), None)
+
+
+def _unusable() -> Text:
+    return text(
+        "The LLM's answer was refused, cut short or not the JSON that was asked for. Try another "
+        "llm.model."
+    )

@@ -1,0 +1,152 @@
+"""TMDB's API v3: search, and the titles and episode counts of one work."""
+
+import re
+import threading
+import time
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, TypeAdapter
+
+from pipeline.clients.errors import ServiceError
+from pipeline.clients.transport import Reply, Service, http
+from pipeline.i18n import Text, text
+from pipeline.recognition.evidence.sources import Record, Season
+from pipeline.recognition.model import Kind, Work
+from pipeline.settings import TmdbSettings
+
+TIMEOUT = 5.0  # seconds for one request
+RETRIES = 3  # enough back-off to outlast a second of rate limiting
+KEEP_FOR = 600.0  # seconds: long enough for a review, short enough to see a new episode
+KEEP_AT_MOST = 256
+
+_ENGLISH, _RUSSIAN = "en-US", "ru-RU"
+_PATHS = {"movie": "movie", "series": "tv"}
+_KEY = re.compile(r"[0-9A-Za-z]{32}")
+_CYRILLIC = re.compile(r"[а-яё]", re.I)
+
+_T = TypeVar("_T")
+_Year = Annotated[int | None, BeforeValidator(lambda date: str(date or "")[:4] or None)]
+
+
+class _Row(BaseModel):
+    id: int
+    title: str = Field(validation_alias=AliasChoices("title", "name"))
+    original: str | None = Field(
+        default=None, validation_alias=AliasChoices("original_title", "original_name")
+    )
+    year: _Year = Field(
+        default=None, validation_alias=AliasChoices("release_date", "first_air_date")
+    )
+
+
+class _Page(BaseModel):
+    results: list[_Row]
+
+
+class _Season(BaseModel):
+    season_number: int
+    episode_count: int = 0
+    air_date: _Year = None
+
+
+class _Details(_Row):
+    seasons: list[_Season] = []
+
+
+class _Alias(BaseModel):
+    title: str
+
+
+class _Aliases(BaseModel):
+    titles: list[_Alias] = Field(validation_alias=AliasChoices("titles", "results"))
+
+
+_PAGE, _DETAILS, _ALIASES = TypeAdapter(_Page), TypeAdapter(_Details), TypeAdapter(_Aliases)
+
+
+class Tmdb:
+    def __init__(self, settings: TmdbSettings, *, timeout: float = TIMEOUT) -> None:
+        self._settings = settings
+        self._service = Service(
+            "TMDB", "tmdb.base_url, tmdb.proxy", timeout, RETRIES, settings.proxy
+        )
+        self._records: dict[tuple[Kind, int], tuple[float, Record]] = {}
+        self._lock = threading.Lock()
+
+    def search(
+        self, kind: Kind, title: str, year: int | None, *, deadline: float
+    ) -> Sequence[Work]:
+        """The first page of matches, titled in the query's language. Never cached."""
+        query: dict[str, str | int] = {
+            "query": title,
+            "language": _RUSSIAN if _CYRILLIC.search(title) else _ENGLISH,
+        }
+        if year:
+            query["year"] = year
+        reply = self._get(f"/search/{_PATHS[kind]}", query, deadline)
+        return [_work(kind, row, row.title) for row in self._service.decode(reply, _PAGE).results]
+
+    def record(self, kind: Kind, tmdb_id: int, *, deadline: float) -> Record | None:
+        """One work's page, or None if there is none. Only a whole page is cached."""
+        now = time.monotonic()
+        with self._lock:
+            expires, record = self._records.get((kind, tmdb_id), (now, None))
+        if now < expires:
+            return record
+        if record := self._fetch(kind, tmdb_id, now + deadline):
+            with self._lock:
+                self._records[kind, tmdb_id] = now + KEEP_FOR, record
+                if len(self._records) > KEEP_AT_MOST:
+                    del self._records[next(iter(self._records))]
+        return record
+
+    def check(self) -> Text | None:
+        """None if a search works; else the cause and the remedy."""
+        try:
+            self.search("movie", "Solaris", None, deadline=self._service.timeout)
+        except ServiceError as error:
+            return error.reason
+        return None
+
+    def _fetch(self, kind: Kind, tmdb_id: int, end: float) -> Record | None:
+        def get(path: str, shape: TypeAdapter[_T], **query: str | int) -> _T | None:
+            reply = self._get(f"/{_PATHS[kind]}/{tmdb_id}{path}", query, end - time.monotonic())
+            return None if reply.status == 404 else self._service.decode(reply, shape)
+
+        chosen = self._settings.language
+        titles: dict[str, str] = {}
+        for language in dict.fromkeys((chosen or _ENGLISH, _ENGLISH, _RUSSIAN)):
+            if (details := get("", _DETAILS, language=language)) is None:
+                return None
+            titles[language] = details.title
+        assert details
+        aliases = get("/alternative_titles", _ALIASES)
+        return Record(
+            _work(kind, details, *titles.values()),
+            tuple(alias.title for alias in aliases.titles) if aliases else (),
+            {s.season_number: Season(s.episode_count, s.air_date) for s in details.seasons},
+            None if chosen else details.original,
+        )
+
+    def _get(self, path: str, query: dict[str, str | int], deadline: float) -> Reply:
+        secret = self._settings.token.get_secret_value() if self._settings.token else ""
+        headers = {}
+        if _KEY.fullmatch(secret):
+            query = {**query, "api_key": secret}
+        elif secret:
+            headers["Authorization"] = f"Bearer {secret}"
+        request = http("GET", self._settings.base_url + path, headers=headers, params=query)
+        reply = self._service.call(request, deadline=deadline)
+        if reply.status == 401:
+            reason = text(
+                "TMDB refused the token. Copy the API Read Access Token or the API key from "
+                "your TMDB account's settings into tmdb.token."
+            )
+            raise ServiceError(reason, answered=True)
+        return reply
+
+
+def _work(kind: Kind, row: _Row, title: str, *translations: str) -> Work:
+    others = dict.fromkeys(t for t in (row.original, *translations) if t and t != title)
+    return Work(kind=kind, title=title, year=row.year, other_titles=tuple(others), tmdb_id=row.id)

@@ -1,0 +1,80 @@
+"""One torrent under examination: its files, the person's word, and the offline plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.i18n import Text
+from pipeline.recognition.evidence.titles import same_title, years_in
+from pipeline.recognition.model import Correction, Plan, Release, Work
+from pipeline.recognition.planner import make_plan
+
+MAX_CANDIDATES = 6
+MAX_CONTEXT = 1000  # characters: a tracker's title comes first, and its description may be long
+
+
+@dataclass(frozen=True)
+class Case:
+    release: Release
+    correction: Correction
+    offline: Plan
+
+    @cached_property
+    def word(self) -> Correction:
+        """All that the person said, the readable part of the hint included."""
+        return self.correction
+
+    @cached_property
+    def hint_unread(self) -> bool:
+        return bool(self.correction.hint.strip()) and self.word == self.correction
+
+    @cached_property
+    def description(self) -> str:
+        return f"{self.release.name}\n{self.release.context[:MAX_CONTEXT]}"
+
+    @cached_property
+    def years(self) -> set[int]:
+        return years_in(self.description)
+
+    def supposing(self, **facts: object) -> Plan:
+        """The plan if these fields of a Correction were so. The person's own word stays."""
+        open_facts = {
+            name: value
+            for name, value in facts.items()
+            if value is not None and getattr(self.word, name) is None
+        }
+        return make_plan(self.release, self.correction.model_copy(update=open_facts))
+
+
+def label(work: Work) -> str:
+    return f"{work.title} ({work.year})" if work.year else work.title
+
+
+def titles_of(work: Work) -> tuple[str, ...]:
+    return (work.title, *work.other_titles)
+
+
+def noting(
+    plan: Plan,
+    *,
+    reasons: Iterable[Text] = (),
+    doubts: Iterable[Text] = (),
+    candidates: Iterable[Work] = (),
+) -> Plan:
+    """`plan` with these added, each once."""
+    offered = list(plan.candidates)
+    for work in candidates:
+        if len(offered) < MAX_CANDIDATES and not any(_covers(old, work) for old in offered):
+            offered.append(work)
+    return plan.model_copy(
+        update={
+            "reasons": (*plan.reasons, *reasons),
+            "doubts": (*plan.doubts, *(doubt for doubt in doubts if doubt not in plan.doubts)),
+            "candidates": tuple(offered),
+        }
+    )
+
+
+def _covers(old: Work, new: Work) -> bool:
+    same = (old.kind, old.year) == (new.kind, new.year) and same_title(old.title, new.title)
+    return same and new.tmdb_id in (None, old.tmdb_id)

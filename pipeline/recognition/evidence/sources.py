@@ -1,0 +1,50 @@
+"""What the outside services are asked and what they tell. Every `deadline` is in seconds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pipeline.recognition.model import Kind, Release, Work
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a language model makes of a torrent. Any part of it may be invented."""
+
+    kind: Kind | None = None
+    title: str | None = None
+    year: int | None = None
+    season: int | None = None
+
+
+@dataclass(frozen=True)
+class Season:
+    episodes: int
+    year: int | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A catalogue's page on one film or series."""
+
+    work: Work
+    aliases: tuple[str, ...] = ()  # good for matching, too loose to find a library folder by
+    seasons: Mapping[int, Season] = field(default_factory=dict)
+    native: str | None = None  # the original title, as canonical for a torrent that uses it
+
+
+class Reader(Protocol):
+    def identify(self, release: Release, hint: str, *, deadline: float) -> Reading | None:
+        """None if it cannot tell. Raises ExplainedError if it cannot be asked."""
+
+
+class Catalogue(Protocol):
+    """Both calls raise ExplainedError if it cannot be asked."""
+
+    def search(
+        self, kind: Kind, title: str, year: int | None, *, deadline: float
+    ) -> Sequence[Work]:
+        """Loose matches, best first, each with its `tmdb_id`. `year` is any year that it ran."""
+
+    def record(self, kind: Kind, tmdb_id: int, *, deadline: float) -> Record | None:
+        """None if there is no such work."""

@@ -1,0 +1,79 @@
+"""Whether two titles are one, and whether a file's name spells a title."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+_CYRILLIC = re.compile(r"[а-яёіїєґ]", re.I)
+_LATIN = str.maketrans(
+    dict(zip("абвгдезиклмнопрстуфхцыэіє", "abvgdeziklmnoprstufhcieie", strict=True))
+    | {"ж": "zh", "ч": "ch", "ш": "sh", "щ": "sh", "ю": "iu", "я": "ia", "ь": "", "ъ": "", "ґ": "g"}
+)
+# Transliteration has many schemes. These steps bring their spellings of one sound together.
+_SOUNDS = [
+    (re.compile(spellings), sound)
+    for spellings, sound in (
+        ("[yj]", "i"),
+        ("s?h?sch|shch|shh", "sh"),
+        ("kh", "h"),
+        ("t[sz]|cz", "c"),
+        ("ks", "x"),
+        ("[xh]", "h"),
+        ("w", "v"),
+        ("i+[eo]", "e"),
+        (r"([a-z])\1+", r"\1"),
+    )
+]
+_NUMERALS = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_FILLERS = ("and", "и")  # "&" stands for either, and is dropped with the other punctuation
+_LEADING_TAGS = re.compile(r"^(?:\s*\[[^\]]*\])+")
+_YEAR = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?![^\W_])")
+
+
+def same_title(one: str, other: str) -> bool:
+    """Equal but for case, accents, punctuation, a leading "The", or transliteration."""
+    one, other = "".join(_words(one)), "".join(_words(other))
+    if bool(_CYRILLIC.search(one)) != bool(_CYRILLIC.search(other)):
+        one, other = _sound(one), _sound(other)
+    return bool(one) and one == other
+
+
+def closest(title: str, options: Iterable[str]) -> str:
+    """The option that is `title`, in its own script if possible; else the first."""
+    return min(options, key=lambda o: (_words(o) != _words(title), not same_title(o, title)))
+
+
+def among(title: str, titles: Iterable[str]) -> bool:
+    return any(same_title(title, other) for other in titles)
+
+
+def words_after(name: str, titles: Iterable[str]) -> Iterator[str]:
+    """For each title that `name` begins with, the next word, or "" if there is none."""
+    words = _words(_LEADING_TAGS.sub("", name))
+    for title in titles:
+        # Hyphens and apostrophes split words differently in a file's name.
+        for count in range(1, min(len(words), len(_words(title)) + 3) + 1):
+            if same_title(" ".join(words[:count]), title):
+                yield words[count] if count < len(words) else ""
+
+
+def years_in(words: str) -> set[int]:
+    return {int(year) for year in _YEAR.findall(words)}
+
+
+@lru_cache(maxsize=1024)
+def _words(title: str) -> tuple[str, ...]:
+    letters = unicodedata.normalize("NFKD", title[:300]).casefold()
+    words = re.findall(r"[^\W_]+", re.sub(r"['’`\u0300-\u036f]", "", letters))
+    if len(words) > 1 and words[0] == "the":
+        del words[0]
+    return tuple(_NUMERALS.get(word, word) for word in words if word not in _FILLERS)
+
+
+@lru_cache(maxsize=1024)
+def _sound(letters: str) -> str:
+    letters = letters.translate(_LATIN)
+    for spellings, sound in _SOUNDS:
+        letters = spellings.sub(sound, letters)
+    return letters

@@ -1,0 +1,120 @@
+"""TMDB's API v3 over a small catalogue that the test supplies."""
+
+import re
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from tests.standins.server import Response, StandIn
+
+TOKEN = "eyJhbGciOiJIUzI1NiJ9.stand-in-read-access-token.c2lnbmF0dXJl"
+KEY = "0123456789abcdef0123456789abcdef"
+PAGE = 20
+
+
+@dataclass
+class Title:
+    """A film or, with `seasons` ({number: episode count}), a series that airs a season a year."""
+
+    id: int
+    title: str
+    year: int | None
+    original: str = ""
+    russian: str = ""
+    aliases: tuple[str, ...] = ()
+    seasons: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def kind(self):
+        return "tv" if self.seasons else "movie"
+
+    @property
+    def years(self):
+        return range(self.year, self.year + max([1, *self.seasons])) if self.year else ()
+
+    def row(self, language):
+        title = (language.startswith("ru") and self.russian) or self.title
+        name, date = ("name", "first_air_date") if self.seasons else ("title", "release_date")
+        return {
+            "id": self.id,
+            name: title,
+            f"original_{name}": self.original or self.title,
+            date: f"{self.year}-06-01" if self.year else "",
+            "poster_path": None,
+        }
+
+    def alternative_titles(self):
+        titles = [{"iso_3166_1": "US", "title": alias, "type": ""} for alias in self.aliases]
+        return {"results" if self.seasons else "titles": titles}
+
+    def details(self, language):
+        seasons = [
+            {
+                "season_number": number,
+                "episode_count": count,
+                "air_date": f"{self.year + max(number - 1, 0)}-06-01" if self.year else None,
+            }
+            for number, count in self.seasons.items()
+        ]
+        return self.row(language) | ({"seasons": seasons} if seasons else {})
+
+
+class TmdbStandIn(StandIn):
+    """Takes `token` as a bearer and `key` in the query, and 40 requests a second."""
+
+    prefix = "/3"
+
+    def __init__(self, *titles, token=TOKEN, key=KEY, rate=40, **switches):
+        super().__init__(**switches)
+        self.titles = list(titles)
+        self.token = token
+        self.key = key
+        self._recent = deque(maxlen=rate)
+
+    def respond(self, request):
+        bearer = request.headers["Authorization"] == f"Bearer {self.token}"
+        if not bearer and request.query.get("api_key") != self.key:
+            return _error(401, 7, "Invalid API key: You must be granted a valid key.")
+        now = time.monotonic()
+        if len(self._recent) == self._recent.maxlen and now - self._recent[0] < 1:
+            return _error(429, 25, "Your request count is over the allowed limit.")
+        self._recent.append(now)
+        language = request.query.get("language", "en-US")
+        match request.path.split("/")[1:]:
+            case "3", "configuration":
+                return Response(200, {"images": {"poster_sizes": ["w92", "original"]}})
+            case "3", "search", ("movie" | "tv") as kind:
+                rows = [title.row(language) for title in self._search(kind, request.query)]
+                page = {"page": 1, "results": rows[:PAGE], "total_results": len(rows)}
+                return Response(200, page | {"total_pages": -(-len(rows) // PAGE)})
+            case "3", kind, number, *rest if title := self._find(kind, number):
+                if rest == ["alternative_titles"]:
+                    return Response(200, {"id": title.id, **title.alternative_titles()})
+                if not rest:
+                    return Response(200, title.details(language))
+        return _error(404, 34, "The resource you requested could not be found.")
+
+    def _find(self, kind, number):
+        return next((t for t in self.titles if (t.kind, str(t.id)) == (kind, number)), None)
+
+    def _search(self, kind, query):
+        wanted = _words(query.get("query", ""))
+        premiere = query.get("first_air_date_year" if kind == "tv" else "primary_release_year")
+        for title in self.titles:
+            names = (title.title, title.original, title.russian, *title.aliases)
+            if (
+                title.kind == kind
+                and wanted
+                and any(wanted <= _words(name) for name in names)
+                and (premiere is None or int(premiere) == title.year)
+                and ("year" not in query or int(query["year"]) in title.years)
+            ):
+                yield title
+
+
+def _words(title):
+    return set(re.findall(r"\w+", title.casefold().replace("ё", "е").replace("'", "")))
+
+
+def _error(status, code, message):
+    return Response(status, {"success": False, "status_code": code, "status_message": message})
