@@ -1,0 +1,172 @@
+"""The broker that producers and Workers share."""
+
+import logging
+import re
+import socket
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+from dramatiq import Broker, Message, Middleware, Worker
+from dramatiq.errors import ConnectionClosed, QueueJoinTimeout
+
+from pipeline.broker import scripts
+from pipeline.broker.consumer import Delivery, StreamConsumer
+from pipeline.broker.leases import Leases
+from pipeline.broker.stream import DeadLetter, Stream, markers_key
+
+JOIN_PAUSE = 0.01  # seconds
+
+
+class StreamsBroker(Broker):
+    """Each queue is a stream with one consumer group, a set of delayed messages and dead letters.
+
+    `client` gives bytes, as `connect` makes it, and stays the caller's to close. A message goes
+    to another worker once its holder has been silent for `lease` seconds, and to the dead
+    letters after `max_deliveries` such tries. Calls that Redis cannot serve raise Dramatiq's
+    `ConnectionClosed`.
+
+    A message with the option `once="key"` is dropped while an earlier one with that key is
+    queued, delayed or running, on any queue. Its own retries keep the key.
+
+    No `.DQ` queue is declared: a Worker holds those messages in memory, unacknowledged, for
+    the whole delay. Delays wait in Redis instead, on Redis's clock.
+
+    All queues of a Worker share its threads, so give slow actors a Worker of their own. Several
+    Workers may share one broker, each on its own queues.
+    """
+
+    def __init__(
+        self,
+        client: redis.Redis,
+        *,
+        namespace: str = "magshelf",
+        lease: float = 6.0,
+        max_deliveries: int = 5,
+        middleware: list[Middleware] | None = None,
+    ) -> None:
+        super().__init__(middleware=middleware)
+        self.client = client
+        self._prefix = f"{namespace}:broker:"
+        self._lease = lease
+        self._max_deliveries = max_deliveries
+        self._consumer_name = f"{socket.gethostname()}-{uuid.uuid4().hex[:12]}"
+        self._leases: dict[str, Leases] = {}
+        self.logger.addFilter(_is_not_about_a_second_worker)
+
+    def declare_queue(self, queue_name: str) -> None:
+        if queue_name not in self.queues:
+            self.emit_before("declare_queue", queue_name)
+            self.queues[queue_name] = None
+            self.emit_after("declare_queue", queue_name)  # a Worker starts its consumer here
+
+    def enqueue(self, message: Message[Any], *, delay: int | None = None) -> Message[Any]:
+        """One round trip. The queue and the actor need no declaring. `delay` is in milliseconds."""
+        self.emit_before("enqueue", message, delay)
+        try:
+            with _as_dramatiq_error():
+                self._add(self.client, message, delay)
+        except ConnectionClosed:
+            # Dramatiq only logs a retry that it could not send, and then acknowledges.
+            if isinstance(message, Delivery):
+                message.retry_was_lost = True
+            raise
+        self.emit_after("enqueue", message, delay)
+        return message
+
+    def enqueue_many(self, messages: Iterable[Message[Any]]) -> None:
+        """One round trip for all of them, in order. After an error, some may have been sent."""
+        batch = list(messages)
+        with _as_dramatiq_error(), self.client.pipeline(transaction=False) as pipeline:
+            for message in batch:
+                self.emit_before("enqueue", message, None)
+                self._add(pipeline, message, None)
+            pipeline.execute()
+        for message in batch:
+            self.emit_after("enqueue", message, None)
+
+    def is_pending(self, key: str) -> bool:
+        """Whether a message with `once=key` is queued, delayed or running."""
+        with _as_dramatiq_error():
+            return bool(self.client.eval(scripts.IS_PENDING, 1, markers_key(self._prefix), key))
+
+    def backlog(self, queue_name: str) -> int:
+        """How many entries are queued, delayed or running."""
+        with _as_dramatiq_error():
+            return self._stream(queue_name).backlog()
+
+    def dead_letters(self, queue_name: str) -> list[DeadLetter]:
+        """The latest messages that were given up on, oldest first."""
+        with _as_dramatiq_error():
+            return self._stream(queue_name).dead_letters()
+
+    def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 30000) -> StreamConsumer:
+        leases = self._leases.setdefault(queue_name, Leases(self._stream(queue_name), self._lease))
+        return StreamConsumer(
+            leases, prefetch=prefetch, timeout=timeout / 1000, max_deliveries=self._max_deliveries
+        )
+
+    def emit_before(self, signal: str, *args: Any, **kwargs: Any) -> None:
+        if signal == "worker_shutdown":
+            _drain(*args)
+        super().emit_before(signal, *args, **kwargs)
+
+    def flush(self, queue_name: str) -> None:
+        with _as_dramatiq_error():
+            self._stream(queue_name).flush()
+
+    def flush_all(self) -> None:
+        """Empty every queue of the namespace, declared here or not."""
+        pattern = re.sub(r"[][*?\\]", r"\\\g<0>", self._prefix) + "*"
+        with _as_dramatiq_error():
+            if keys := list(self.client.scan_iter(pattern, count=1000)):
+                self.client.delete(*keys)
+
+    def join(self, queue_name: str, *, timeout: int | None = None) -> None:
+        """Wait until nothing is queued, delayed or running. `timeout` is in milliseconds."""
+        started = time.monotonic()
+        while self.backlog(queue_name):
+            if timeout is not None and time.monotonic() - started >= timeout / 1000:
+                raise QueueJoinTimeout(queue_name)
+            time.sleep(JOIN_PAUSE)
+
+    def close(self) -> None:
+        """Stop renewing leases. Call it after the Workers have stopped."""
+        while self._leases:
+            self._leases.popitem()[1].close()
+
+    def _stream(self, queue_name: str) -> Stream:
+        return Stream(self.client, self._prefix, queue_name, self._consumer_name)
+
+    def _add(self, via: Any, message: Message[Any], delay: int | None) -> None:
+        self._stream(message.queue_name).add(
+            via,
+            message.encode(),
+            once=str(message.options.get("once") or ""),
+            delay=round(delay or 0),
+            is_retry=isinstance(message, Delivery),
+        )
+
+
+@contextmanager
+def _as_dramatiq_error() -> Iterator[None]:
+    """redis-py's TimeoutError is no ConnectionError, and a full or read-only Redis is as gone."""
+    try:
+        yield
+    except redis.RedisError as error:
+        raise ConnectionClosed(error) from error
+
+
+def _drain(worker: Worker) -> None:
+    """A Worker stops its threads and only then its consumers, which would fetch meanwhile."""
+    for thread in worker.consumers.values():
+        if isinstance(thread.consumer, StreamConsumer):
+            thread.consumer.drain()
+
+
+def _is_not_about_a_second_worker(record: logging.LogRecord) -> bool:
+    """Each Worker adds a middleware of one type, and Dramatiq warns of the second."""
+    return "_WorkerMiddleware" not in record.getMessage()

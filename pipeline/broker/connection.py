@@ -1,0 +1,26 @@
+"""A Redis client that fails fast."""
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+# Seconds.
+LONGEST_BLOCK = 1.0  # of one blocking read; it must end well inside the socket's timeout
+SOCKET_TIMEOUT = 1.8
+CONNECT_TIMEOUT = 1.0
+
+
+def connect(url: str) -> redis.Redis:
+    """A client for a `redis://`, `rediss://` or `unix://` URL. It connects on first use.
+
+    Callers have Postgres to fall back on, so waiting for Redis only delays a person. A broken
+    connection is tried once more, since it may be a pooled one from before a restart. A
+    timeout is not: a hung server would only make the caller wait twice.
+    """
+    return redis.Redis.from_url(
+        url,
+        protocol=2,
+        socket_timeout=SOCKET_TIMEOUT,
+        socket_connect_timeout=CONNECT_TIMEOUT,
+        retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
+    )

@@ -1,0 +1,187 @@
+"""What a Dramatiq Worker reads one queue through."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, cast
+
+import redis
+import structlog
+from dramatiq import Consumer, Message, MessageProxy
+from dramatiq.errors import DecodeError
+
+from pipeline.broker.connection import LONGEST_BLOCK
+from pipeline.broker.leases import Leases
+from pipeline.broker.stream import Entry
+
+# Seconds.
+RECONNECT_PAUSE = 0.25
+DRAINING_PAUSE = 0.02
+FORGET_AFTER_LEASES = 10  # a consumer that holds nothing and was silent this long is deleted
+
+log = structlog.get_logger()
+
+
+class Delivery(MessageProxy):
+    """A message with the stream entry that it came in."""
+
+    def __init__(self, message: Message[Any], entry_id: bytes) -> None:
+        super().__init__(message)
+        self.entry_id = entry_id
+        self.retry_was_lost = False
+
+    def failure(self) -> str:
+        """Only the type: an exception's text may hold a secret."""
+        return f"failed with {type(self._exception).__name__}" if self._exception else "failed"
+
+
+class StreamConsumer(Consumer):
+    """Blocks on the stream, and between reads promotes delays and takes over expired leases.
+
+    It rides out an outage itself, with one log line at each end. Dramatiq would log a critical
+    error and sleep three seconds for every attempt.
+    """
+
+    def __init__(self, leases: Leases, *, prefetch: int, timeout: float, max_deliveries: int):
+        self._leases = leases
+        self._stream = leases.stream
+        self._prefetch = prefetch
+        self._timeout = min(timeout, LONGEST_BLOCK)
+        self._max_deliveries = max_deliveries
+        # A message that kills its worker takes all that run beside it along. Last tries are
+        # therefore made one message at a time, and only the guilty one reaches the cap.
+        self._suspect_after = max(1, max_deliveries - 2)
+        self._buffer: deque[Delivery] = deque()
+        self._draining = threading.Event()
+        self._has_group = False
+        self._is_down = False
+        self._promote_at = self._reclaim_at = self._forget_at = -math.inf
+
+    def __next__(self) -> Delivery | None:
+        if self._draining.is_set():
+            time.sleep(DRAINING_PAUSE)
+            return None
+        if not self._buffer:
+            try:
+                self._fetch()
+            except redis.RedisError as error:
+                self._survive(error)
+        return self._buffer.popleft() if self._buffer else None
+
+    def ack(self, message: MessageProxy) -> None:
+        delivery = cast(Delivery, message)
+        if delivery.retry_was_lost:
+            self._leases.release([delivery.entry_id])
+        else:
+            self._leases.finish(delivery.entry_id)
+
+    def nack(self, message: MessageProxy) -> None:
+        delivery = cast(Delivery, message)
+        self._leases.finish(delivery.entry_id, delivery.failure())
+
+    def requeue(self, messages: Iterable[MessageProxy]) -> None:
+        self._leases.release(cast(Delivery, message).entry_id for message in messages)
+
+    def drain(self) -> None:
+        """Take nothing more. The read in progress ends while the Worker waits for its threads."""
+        self._draining.set()
+
+    def close(self) -> None:
+        self.requeue(self._buffer)
+        self._buffer.clear()
+
+    def _fetch(self) -> None:
+        if not self._has_group:
+            self._stream.create_group()
+            self._has_group = True
+            self._promote_at = self._reclaim_at = -math.inf
+            if self._is_down:
+                self._leases.send_owed()
+        self._keep_house()
+        # Dramatiq's prefetch is twice its threads. Refilling at half keeps every thread busy
+        # with few round trips, and leaves the rest of a backlog to other workers.
+        held = self._leases.wait_until_at_most(self._prefetch // 2, self._patience())
+        if held > self._prefetch // 2:
+            return
+        room = self._prefetch - held
+        entries = self._reclaim(room) if time.monotonic() >= self._reclaim_at else []
+        # After an outage the first read does not wait, so that its end is reported at once.
+        block = 0 if self._is_down else self._patience()
+        self._take(entries or self._stream.read(room, block))
+        if self._is_down:
+            self._is_down = False
+            log.info("Redis is back", queue=self._stream.name)
+
+    def _patience(self) -> float:
+        return max(0, min(self._timeout, self._promote_at - time.monotonic()))
+
+    def _keep_house(self) -> None:
+        now = time.monotonic()
+        if now >= self._promote_at:
+            # Not for ever: the `wake` for an earlier message may go to a worker that then dies.
+            wait = min(self._stream.promote(), self._leases.lease)
+            self._promote_at = time.monotonic() + wait
+        if now >= self._forget_at:
+            silence = self._leases.lease * FORGET_AFTER_LEASES
+            self._stream.forget_consumers(silence)
+            self._forget_at = now + silence
+
+    def _reclaim(self, room: int) -> list[Entry]:
+        held = self._leases.held()
+        found = self._stream.reclaim(
+            lease=self._leases.lease,
+            room=room,
+            max_deliveries=self._max_deliveries,
+            suspect_after=self._suspect_after,
+            may_take_suspect=all(count <= self._suspect_after for count in held.values()),
+            held=held,
+        )
+        for id in found.buried:
+            log.error(
+                "A message was never finished, and is now a dead letter; it may crash its worker",
+                queue=self._stream.name,
+                entry=id.decode(),
+            )
+        if not found.more:
+            self._reclaim_at = time.monotonic() + self._leases.lease / 3
+        return found.entries
+
+    def _take(self, entries: list[Entry]) -> None:
+        self._leases.hold(entries)
+        for entry in entries:
+            if entry.field == b"wake":
+                self._promote_at = self._reclaim_at = -math.inf
+                self._leases.finish(entry.id)
+            elif message := self._decoded(entry.body):
+                self._buffer.append(Delivery(message, entry.id))
+            else:
+                log.error("An unreadable message is now a dead letter", queue=self._stream.name)
+                self._leases.finish(entry.id, "undecodable")
+
+    def _decoded(self, body: bytes) -> Message[Any] | None:
+        """None for whatever would raise inside the Worker, where it would never be settled."""
+        try:
+            message = Message.decode(body)
+        except DecodeError:
+            return None
+        usable = (
+            message.queue_name == self._stream.name
+            and isinstance(message.actor_name, str)
+            and isinstance(message.options, dict)
+            and isinstance(message.kwargs, dict)
+        )
+        if not usable:
+            return None
+        message.options.pop("eta", None)  # the Worker would hold it in memory as a delay
+        return message
+
+    def _survive(self, error: redis.RedisError) -> None:
+        had_group, self._has_group = self._has_group, False
+        if had_group and any(code in str(error) for code in ("NOGROUP", "UNBLOCKED", "no such")):
+            return  # flushed, or restarted empty
+        if not self._is_down:
+            self._is_down = True
+            log.warning("Redis is unavailable; waiting", queue=self._stream.name, error=str(error))
+        self._draining.wait(RECONNECT_PAUSE)

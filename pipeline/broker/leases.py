@@ -1,0 +1,113 @@
+"""The entries of one queue that this process holds."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+import redis
+
+from pipeline.broker.stream import Entry, Stream
+
+
+class Leases:
+    """Keeps held entries from other workers, and tells Redis what became of them.
+
+    It belongs to the broker, because Dramatiq replaces a consumer while threads still run its
+    messages. A thread of its own renews the leases each third of their length, for as long as
+    anything is held, so an actor may run for any time and a paused Worker loses nothing.
+
+    An outcome that Redis could not take stays owed and is sent again. Raising instead would put
+    the actor's thread in Dramatiq's endless five-second retry loop, which blocks a shutdown.
+    """
+
+    def __init__(self, stream: Stream, lease: float) -> None:
+        self.stream = stream
+        self.lease = lease
+        self._changed = threading.Condition()
+        self._held: dict[bytes, int] = {}  # id: deliveries
+        self._owed: dict[bytes, str | None] = {}  # id: "", a dead letter's reason, None to release
+        self._sending = False
+        self._wanted = 0  # the count at which a waiting consumer is woken
+        self._keeper: threading.Thread | None = None
+        self._closed = threading.Event()
+
+    def hold(self, entries: Iterable[Entry]) -> None:
+        with self._changed:
+            self._held.update((entry.id, entry.deliveries) for entry in entries)
+            if self._held and not self._keeper:
+                name = f"leases-{self.stream.name}"
+                self._keeper = threading.Thread(target=self._keep, name=name, daemon=True)
+                self._keeper.start()
+
+    def held(self) -> dict[bytes, int]:
+        with self._changed:
+            return dict(self._held)
+
+    def wait_until_at_most(self, count: int, timeout: float) -> int:
+        """Returns how many are held, which is more than `count` after a timeout."""
+        with self._changed:
+            self._wanted = count
+            self._changed.wait_for(lambda: len(self._held) <= count, timeout)
+            return len(self._held)
+
+    def finish(self, id: bytes, reason: str = "") -> None:
+        """Remove an entry for good. With a reason it becomes a dead letter."""
+        self._settle({id: reason})
+
+    def release(self, ids: Iterable[bytes]) -> None:
+        """Give entries back for any worker to take."""
+        self._settle(dict.fromkeys(ids))
+
+    def send_owed(self) -> None:
+        """One thread sends at a time, and takes along what the others finish meanwhile.
+
+        Under load that makes one round trip for many messages, and when idle it adds no wait.
+        """
+        while True:
+            with self._changed:
+                if self._sending or not self._owed:
+                    return
+                self._sending = True
+                batch = dict(self._owed)
+            sent: Iterable[bytes] = ()
+            try:
+                self._send(batch)
+                sent = batch
+            finally:
+                with self._changed:
+                    self._sending = False
+                    for id in sent:
+                        del self._owed[id]
+                        self._held.pop(id, None)
+                    if len(self._held) <= self._wanted:
+                        self._changed.notify_all()
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(redis.RedisError):
+            self.send_owed()
+
+    def _settle(self, outcomes: dict[bytes, str | None]) -> None:
+        if not outcomes:
+            return
+        with self._changed:
+            self._owed.update(outcomes)
+        with suppress(redis.RedisError):  # the consumer reports the outage
+            self.send_owed()
+
+    def _send(self, batch: dict[bytes, str | None]) -> None:
+        if finished := {id: reason for id, reason in batch.items() if reason is not None}:
+            self.stream.finish(finished)
+        if released := [id for id, reason in batch.items() if reason is None]:
+            self.stream.release(released)
+
+    def _keep(self) -> None:
+        while not self._closed.wait(self.lease / 3):
+            with self._changed:
+                if not self._held:
+                    self._keeper = None
+                    return
+                running = [id for id in self._held if id not in self._owed]
+            with suppress(redis.RedisError):
+                self.stream.renew(running)
+                self.send_owed()

@@ -1,0 +1,185 @@
+"""The steps that must be atomic, in Lua.
+
+A queue's scripts take the keys (stream, delayed set, dead letters, markers). They are sent
+whole with EVAL: at this size that costs microseconds, and it stays one round trip in a pipeline
+and after a restart, which EVALSHA does not.
+
+A `once` marker says where its message is: `key \\n entry id`, or `key \\n member` while it is
+delayed. It is believed only while the message is still there, so no crash or flush can leave
+one that blocks later messages, and it needs no expiry.
+"""
+
+GROUP = "workers"
+MAX_DEAD_LETTERS = 1000  # for each queue
+
+_KEYS = f"""
+local stream, delayed, dead, markers, group = KEYS[1], KEYS[2], KEYS[3], KEYS[4], '{GROUP}'
+"""
+
+_IS_LIVE = """
+local function is_live(marker)
+  if not marker then return false end
+  local key, place = string.match(marker, '^(.-)\\n(.*)$')
+  if string.match(place, '^%d+%-%d+$') then
+    return #redis.call('XRANGE', key, place, place) > 0
+  end
+  return redis.call('ZSCORE', key, place) ~= false
+end
+"""
+
+_NOW = """
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+"""
+
+_ADD = """
+local function add(body, once)
+  if once == '' then return redis.call('XADD', stream, '*', 'body', body) end
+  return redis.call('XADD', stream, '*', 'body', body, 'once', once)
+end
+"""
+
+# Acknowledging deletes the entry too, so a stream's length is its backlog and needs no MAXLEN,
+# which would drop unread work. With a reason, the entry is copied to the dead letters.
+_FINISH = f"""
+local function finish(id, reason)
+  local entry = redis.call('XRANGE', stream, id, id)[1]
+  if not entry then return end
+  local fields = entry[2]
+  if fields[3] == 'once' and redis.call('HGET', markers, fields[4]) == stream .. '\\n' .. id then
+    redis.call('HDEL', markers, fields[4])
+  end
+  if reason ~= '' then
+    redis.call('XADD', dead, 'MAXLEN', {MAX_DEAD_LETTERS}, '*', 'reason', reason, 'body', fields[2])
+  end
+  redis.call('XACK', stream, group, id)
+  redis.call('XDEL', stream, id)
+end
+"""
+
+# A member starts with a token of its own, since a retry reuses the message's id. An earlier due
+# time puts a `wake` entry in the stream, which ends one consumer's blocking read.
+ENQUEUE = f"""{_KEYS}{_IS_LIVE}{_ADD}
+local body, once, delay, token, is_retry = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
+if once ~= '' and is_retry == '0' and is_live(redis.call('HGET', markers, once)) then return 0 end
+local marker
+if delay > 0 then
+  {_NOW}
+  local member = token .. ':' .. #once .. ':' .. once .. body
+  redis.call('ZADD', delayed, now + delay + 1, member)
+  if redis.call('ZRANK', delayed, member) == 0 then redis.call('XADD', stream, '*', 'wake', '') end
+  marker = delayed .. '\\n' .. member
+else
+  marker = stream .. '\\n' .. add(body, once)
+end
+if once ~= '' then redis.call('HSET', markers, once, marker) end
+return 1
+"""
+
+# Its only key is the markers.
+IS_PENDING = f"""{_IS_LIVE}
+return is_live(redis.call('HGET', KEYS[1], ARGV[1])) and 1 or 0
+"""
+
+# Moves what is due to the stream. Returns the milliseconds until the next is due, or -1.
+PROMOTE = f"""{_KEYS}{_ADD}{_NOW}
+for _, member in ipairs(redis.call('ZRANGEBYSCORE', delayed, '-inf', now, 'LIMIT', 0, 500)) do
+  local length, rest = string.match(member, '^%x+:(%d+):(.*)$')
+  length = tonumber(length)
+  local once = string.sub(rest, 1, length)
+  local id = add(string.sub(rest, length + 1), once)
+  if once ~= '' and redis.call('HGET', markers, once) == delayed .. '\\n' .. member then
+    redis.call('HSET', markers, once, stream .. '\\n' .. id)
+  end
+  redis.call('ZREM', delayed, member)
+end
+local due = redis.call('ZRANGE', delayed, 0, 0, 'WITHSCORES')[2]
+return due and math.max(0, tonumber(due) - now) or -1
+"""
+
+# ARGV is pairs of an id and a reason, which is empty for a success.
+FINISH = f"""{_KEYS}{_FINISH}
+for i = 1, #ARGV, 2 do finish(ARGV[i], ARGV[i + 1]) end
+"""
+
+# Takes over entries whose lease ran out; ARGV ends with the ids that the caller holds already.
+# XPENDING tells the delivery counts, which XAUTOCLAIM does not, and needs no cursor. The list
+# is short: no longer than the prefetch of all workers together.
+# Returns {entries as {id, body, deliveries}, ids that were buried, whether more are waiting}.
+RECLAIM = f"""{_KEYS}{_FINISH}
+local me, lease, room = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local cap, suspect_after, may_take_suspect = tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6] == '1'
+local held, taken, buried, more = {{}}, {{}}, {{}}, 0
+for i = 7, #ARGV do held[ARGV[i]] = true end
+for _, pending in ipairs(redis.call('XPENDING', stream, group, 'IDLE', lease, '-', '+', 1000)) do
+  local id, deliveries = pending[1], pending[4]
+  local suspect = deliveries >= suspect_after
+  if held[id] then
+  elseif deliveries >= cap then
+    finish(id, 'delivered ' .. deliveries .. ' times and never finished')
+    redis.call('XACK', stream, group, id)
+    buried[#buried + 1] = id
+  elseif #taken >= room or (suspect and not may_take_suspect) then
+    more = 1
+  else
+    local entry = redis.call('XCLAIM', stream, group, me, 0, id)[1]
+    if entry then
+      taken[#taken + 1] = {{id, entry[2][1], entry[2][2], deliveries + 1}}
+      may_take_suspect = may_take_suspect and not suspect
+    end
+  end
+end
+return {{taken, buried, more}}
+"""
+
+# Runs `action` for those of ARGV[2..] that consumer ARGV[1] still owns: another worker may have
+# taken one over. After a flush there is no group, and nothing to do.
+_FOR_OWN = """
+local me = ARGV[1]
+for i = 2, #ARGV do
+  local reply = redis.pcall('XPENDING', stream, group, ARGV[i], ARGV[i], 1, me)
+  local pending = type(reply) == 'table' and reply[1]
+  if pending then {action} end
+end
+"""
+
+RENEW = _KEYS + _FOR_OWN.format(
+    action="redis.call('XCLAIM', stream, group, me, 0, pending[1], 'JUSTID')"
+)
+
+# Ends the lease at once. The entry keeps its place and its marker, and the delivery is not
+# counted against it. The `wake` entry makes a waiting worker look.
+RELEASE = (
+    _KEYS
+    + "local released = false"
+    + _FOR_OWN.format(
+        action="""
+        redis.call('XCLAIM', stream, group, me, 0, pending[1],
+          'TIME', 1, 'RETRYCOUNT', math.max(0, pending[4] - 1), 'JUSTID')
+        released = true
+        """
+    )
+    + "if released then redis.call('XADD', stream, '*', 'wake', '') end"
+)
+
+# Atomic, because deleting a consumer that has just read something would lose that entry.
+FORGET_CONSUMERS = f"""{_KEYS}
+for _, fields in ipairs(redis.call('XINFO', 'CONSUMERS', stream, group)) do
+  local consumer = {{}}
+  for i = 1, #fields, 2 do consumer[fields[i]] = fields[i + 1] end
+  if consumer.pending == 0 and consumer.idle >= tonumber(ARGV[1]) then
+    redis.call('XGROUP', 'DELCONSUMER', stream, group, consumer.name)
+  end
+end
+"""
+
+FLUSH = f"""{_KEYS}{_IS_LIVE}
+redis.call('DEL', stream, delayed, dead)
+for _, once in ipairs(redis.call('HKEYS', markers)) do
+  if not is_live(redis.call('HGET', markers, once)) then redis.call('HDEL', markers, once) end
+end
+"""
+
+BACKLOG = f"""{_KEYS}
+return redis.call('XLEN', stream) + redis.call('ZCARD', delayed)
+"""
