@@ -1,0 +1,99 @@
+import pytest
+
+from pipeline.clients import tmdb as module
+from pipeline.clients.errors import ServiceError
+from pipeline.clients.tmdb import Tmdb
+from pipeline.recognition.evidence.sources import Season
+from pipeline.recognition.model import Work
+from pipeline.settings import TmdbSettings
+from tests.standins.tmdb import KEY, TOKEN, Title, TmdbStandIn
+
+
+@pytest.fixture
+def server():
+    with TmdbStandIn(
+        Title(1, "Spirited Away", 2001, "千と千尋の神隠し", "Унесённые призраками", ("Chihiro",)),
+        Title(1, "The Wire", 2002, aliases=("Sur écoute",), seasons={0: 3, 1: 13, 2: 12}),
+        Title(2, "Announced & Undated?", None),
+    ) as server:
+        yield server
+
+
+def client(server, token=TOKEN, **settings):
+    return Tmdb(TmdbSettings(base_url=server.url, token=token, **settings))
+
+
+def test_a_token_goes_in_the_header_and_a_key_in_the_query(server):
+    assert client(server, TOKEN).check() is None
+    assert client(server, KEY).check() is None
+    by_token, by_key = server.requests
+    assert "api_key" not in by_token.query
+    assert "Authorization" not in by_key.headers
+
+
+def test_check_says_what_to_do_about_a_wrong_token_or_address(server):
+    assert "tmdb.token" in str(client(server, "wrong").check())
+    assert "tmdb.base_url" in str(Tmdb(TmdbSettings(base_url=f"{server.url}/x", token=KEY)).check())
+
+
+def test_a_record_has_the_english_original_and_russian_titles(server):
+    record = client(server).record("movie", 1, deadline=60)
+    assert record.work == Work(
+        kind="movie",
+        title="Spirited Away",
+        year=2001,
+        other_titles=("千と千尋の神隠し", "Унесённые призраками"),
+        tmdb_id=1,
+    )
+    assert record.aliases == ("Chihiro",)
+
+
+def test_the_language_setting_chooses_the_title(server):
+    work = client(server, language="ru-RU").record("movie", 1, deadline=60).work
+    assert work.title == "Унесённые призраками"
+    assert "Spirited Away" in work.other_titles
+
+
+def test_a_series_does_not_mix_with_the_film_of_the_same_id(server):
+    tmdb = client(server)
+    tmdb.record("movie", 1, deadline=60)
+    record = tmdb.record("series", 1, deadline=60)
+    assert (record.work.title, record.aliases) == ("The Wire", ("Sur écoute",))
+    assert record.seasons[2] == Season(12, 2003)
+
+
+def test_a_series_is_found_by_the_year_of_a_later_season(server):
+    [work] = client(server).search("series", "wire", 2003, deadline=60)
+    assert work.year == 2002
+
+
+def test_a_query_stays_text_and_an_empty_date_is_no_year(server):
+    [work] = client(server).search("movie", "Announced & Undated?", None, deadline=60)
+    assert work.year is None
+    assert server.requests[0].query["query"] == "Announced & Undated?"
+
+
+def test_a_record_is_kept_for_a_while(server, monkeypatch):
+    for keep_for, requests in ((600, 3), (0, 6)):
+        monkeypatch.setattr(module, "KEEP_FOR", keep_for)
+        server.requests.clear()
+        tmdb = client(server)
+        assert tmdb.record("movie", 1, deadline=60) == tmdb.record("movie", 1, deadline=60)
+        assert len(server.requests) == requests
+
+
+def test_neither_a_failure_nor_an_absence_is_cached(server):
+    tmdb = client(server)
+    server.fail(200, body=b"<html>Blocked</html>")
+    with pytest.raises(ServiceError, match="does not look like"):
+        tmdb.record("movie", 3, deadline=60)
+    assert tmdb.record("movie", 3, deadline=60) is None
+    assert tmdb.search("movie", "New", None, deadline=60) == []
+    server.titles.append(Title(3, "New", 2026))
+    assert tmdb.record("movie", 3, deadline=60).work.title == "New"
+    assert len(tmdb.search("movie", "New", None, deadline=60)) == 1
+
+
+def test_the_rate_limit_is_waited_out():
+    with TmdbStandIn(Title(1, "Solaris", 1972), rate=2) as server:
+        assert client(server).record("movie", 1, deadline=60).work.title == "Solaris"
