@@ -2,24 +2,18 @@
 
 from functools import lru_cache
 
+from pipeline.recognition.names.arbitration import arbitrate
 from pipeline.recognition.names.parsed import ParsedName
-from pipeline.recognition.names.tracker import read_tracker_title
+from pipeline.recognition.names.rules import read_by_rules, tidy
 
 __all__ = ["ParsedName", "parse_name"]
 
 
-@lru_cache(maxsize=2048)
 def parse_name(name: str) -> ParsedName:
-    name = name[:500]
-    if parsed := read_tracker_title(name):
-        return parsed
-    from PTT import parse_title
+    """What `name` itself says. Safe on any text, and from any thread."""
+    return _parse(tidy(name))
 
-    try:
-        found = parse_title(name)
-    except Exception:
-        return ParsedName(agreed=False)
-    seasons, episodes = tuple(found["seasons"]), tuple(found["episodes"])
-    year = found.get("year") if isinstance(found.get("year"), int) else None
-    kind = "series" if seasons or episodes else "movie" if year else None
-    return ParsedName(kind, found["title"] or None, (), year, seasons, episodes)  # type: ignore[arg-type]
+
+@lru_cache(maxsize=1024)
+def _parse(name: str) -> ParsedName:
+    return arbitrate(name, read_by_rules(name))

@@ -20,3 +20,8 @@ class ParsedName:
     date: datetime.date | None = None
     tracker_style: bool = False
     agreed: bool = True  # False when the parsers disagree and the name does not settle it
+
+
+def title_key(title: str | None) -> str:
+    """Equal for spellings of one title that differ in case, spacing and punctuation."""
+    return "".join(c for c in (title or "").casefold() if c.isalnum())

@@ -1,27 +1,208 @@
-"""Titles of Russian trackers."""
+"""Titles of Russian and Ukrainian trackers, which come in three layouts.
+
+    Название / Title / Сезон: 1 / Серии: 1-8 из 8 (Режиссёр / Director) [2020, США, WEB-DL]
+    Название (1 сезон: 1-8 серии из 8) / Title / 2020 / ДБ / WEB-DL
+    Название / Title [01x01-08 из 08] (2020) WEB-DL | D
+
+In each, the titles come before the year and the details of the release after it.
+"""
 
 import re
+from collections.abc import Iterator
 
-from pipeline.recognition.names.parsed import ParsedName
+from pipeline.recognition.names.numbering import find_date, find_numbering
+from pipeline.recognition.names.parsed import Kind, ParsedName
+from pipeline.recognition.names.titles import is_latin
+from pipeline.recognition.names.words import (
+    END,
+    EXTENSION,
+    HAS_CJK,
+    HAS_CYRILLIC,
+    ONLY_LABELS,
+    SAYS_SERIES,
+    START,
+    TAG,
+    YEAR,
+)
+
+_YEARS = rf"({YEAR})(?: ?[-–—,/] ?(?:{YEAR}|\.\.\.|…)?){{0,4}}(?: ?гг?\.?)?"
+_YEAR_IN_LIST = re.compile(rf"\[ ?{_YEARS}(?:[ ,.](?!\d)|\])")
+_YEAR_BETWEEN_SLASHES = re.compile(rf"/ ({YEAR})(?: ?[-–,] ?{YEAR}){{0,6}}(?= /|$)")
+_YEAR_IN_BRACKETS = re.compile(rf"\( ?{_YEARS}(?:\)|, )")
+_AUDIO_CODE = re.compile(r" / (?:\d+ [xх] )?[А-Я]{2}(?![^\W_])")
+
+_DETAILS = re.compile(
+    rf"{START}(?:сезон[ыи]?|сери[яий]|сері[яїй]|выпуск(?:и|ов)?|випуски?|эпизоды|епізоди)"
+    rf":? ?[№#]?\d|{START}\d[\d ,-]{{0,20}}(?:-?[йя] )?(?:сезон|сери[яий]|сері[яїй]|выпуск)"
+    rf"|{START}s\d\d(?:e\d|{END})|{START}(?:тв|tv)-\d",
+    re.I,
+)
+_NOT_A_TITLE = re.compile(
+    r"\d.* (?:из|з|of) |(?:полн|режисс|расшир|театрал|коллекц|все ).*(?:верси|издани|сезон|сери)"
+    r"|\d[\d-]* (?:част|фильм)|(?:мини-)?сериал$|тв$|movie$|фильм$",
+    re.I,
+)
+# `12 из 12` and `12 серий` say how many there are, where `01 из 12` and `1 серия` say which.
+_COUNT = re.compile(
+    r"(?<=[\[(])([1-9]\d{0,3})(?:\+\d+)? (?:из|з) [\d>?xх+]+"
+    r"|(?<![\d-])(?<!- )(?<!сезон )(?<!сезон: )(\d{1,4}) (?:серий|серій|выпусков|эпизодов)"
+    r"|(?<![\d-])(?<!- )(?<!сезон )(?<!сезон: )([2-4]|\d[2-4]) серии(?!:? ?\d)",
+    re.I,
+)
+_PARTS = re.compile(
+    r"(?i)(?:\d{1,3}(?:-\d{1,3})? (?:част|фильм)\w*|(?:част|фильм)\w*:? \d{1,3}(?:-\d{1,3})?) из \d+"
+)
+_BARE_RANGE = re.compile(r"(?<=\[)(\d{1,4}-\d{1,4}|0\d{1,3})(?=\]| ?\+)")
+_OF_TWO = re.compile(r"(?i)сери\w(?:[: ]+[12](?:-2)?)? из 2(?!\d)")
+_TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d", re.I)
+_FILM = re.compile(r"\[(?:Movie|Фильм)\]", re.I)
+_LOOKALIKES = str.maketrans("аеорсухАВЕКМНОРСТХіІ", "aeopcyxABEKMHOPCTXiI")
+_MIXED_WORD = re.compile(r"[^\W\d_]+")
 
 
 def read_tracker_title(name: str) -> ParsedName | None:
-    year = re.search(r"(?:[(\[]|/ )((?:19|20)\d\d)(?:-\d{4})?(?:[,)\]]| /)", name)
-    if not year or not re.match(r"[^/]*[а-яА-Я]", name):
+    """None if `name` is not laid out as one."""
+    slashed = " / " in name
+    cyrillic = HAS_CYRILLIC.search(name)
+    if not slashed and (not cyrillic or EXTENSION.search(name)):
         return None
-    head = re.sub(r"\([^)]*\)|\[[^\]]*\]", "", name[: year.start()])
-    titles = [t.strip() for t in head.split(" / ") if t.strip() and not re.match("Се(зон|рии)", t)]
-    if not titles:
+    year = _find_year(name)
+    if not year and not (cyrillic and slashed):
         return None
-    title = next((t for t in titles if not re.search("[а-я]", t)), titles[0])
+    if not cyrillic and (name.startswith("[") or HAS_CJK.match(name)):
+        return None
+    if year:
+        stop = year.start()
+    else:
+        tag = re.search(rf"(?<=[^/] ){YEAR}{END}", name) or TAG.search(name)
+        stop = tag.start() if tag else len(name)
+    directed = year is not None and year.re is _YEAR_IN_LIST and "," in name[stop : year.end() + 1]
+    titles, details = _read_head(name[:stop], directed)
+    if not titles or (not slashed and (TAG.search(titles[0]) or not HAS_CYRILLIC.search(name))):
+        return None
+    if not slashed and " " not in titles[0] and titles[0].count(".") + titles[0].count("_") > 1:
+        if not re.fullmatch(r"(?:\w\.)+\w?|\w+\.\.\.", titles[0]):
+            return None  # a release name in Cyrillic
+    tail = name[year.end() if year else stop :]
+    title = next((t for t in titles[1:] if is_latin(t)), titles[0])
+    if is_latin(titles[0]) and not any(c.isalpha() for c in title):
+        title = titles[0]
+    kind, seasons, episodes = _read_details(" | ".join([*details, tail]))
+    dated = None if year else find_date(name)
+    number = year[1] if year else None if dated else _loose_year(tail)
+    return ParsedName(
+        kind="series" if dated else kind or ("movie" if number else None),
+        title=title,
+        other_titles=tuple(t for t in dict.fromkeys(titles) if t != title),
+        year=int(number) if number else None,
+        seasons=seasons,
+        episodes=episodes,
+        date=dated[1] if dated else None,
+        tracker_style=True,
+    )
 
-    def numbers(pattern: str) -> tuple[int, ...]:
-        m = re.search(pattern, name, re.I)
-        return tuple(range(int(m[1]), int(m[2] or m[1]) + 1)) if m else ()
 
-    span = r"(\d{1,3})(?:-(\d{1,3}))?"
-    seasons = numbers(span + " сезон") or numbers(r"(?:сезон:? |\[S)" + span)
-    episodes = numbers(span + " сери") or numbers("серии:? " + span)
-    kind = "series" if seasons or episodes else "movie"
-    others = tuple(t for t in titles if t != title)
-    return ParsedName(kind, title, others, int(year[1]), seasons, episodes, None, True)  # type: ignore[arg-type]
+def _loose_year(tail: str) -> str | None:
+    found = re.search(rf"{START}{YEAR}{END}", tail)
+    return found[0] if found else None
+
+
+def _find_year(name: str) -> re.Match[str] | None:
+    # The last one, because a title may be a year too: `1917 / 1917 / 2019 / ДБ`.
+    between = next(reversed(list(_YEAR_BETWEEN_SLASHES.finditer(name))), None)
+    if between and _AUDIO_CODE.match(name, between.end()):
+        return between
+    listed, bracketed = _YEAR_IN_LIST.search(name, 1), _YEAR_IN_BRACKETS.search(name, 1)
+    if listed and bracketed and TAG.search(name, bracketed.end(), listed.start()):
+        return bracketed
+    return listed or bracketed or between
+
+
+def _pieces(head: str) -> Iterator[tuple[str, str]]:
+    """Yields ("text" | "(" | "[" | "/", content). A slash inside brackets parts nothing."""
+    depth = start = 0
+    for found in re.finditer(r"[(\[]|[)\]]| [/|] ?|(?<=[)\]])/ |(?<=[Ѐ-ӿ])/ ", head):
+        sign = found[0]
+        if sign in "([":
+            if not depth:
+                yield "text", head[start : found.start()]
+                start = found.start()
+            depth += 1
+        elif sign in ")]":
+            if depth == 1:
+                yield head[start], head[start + 1 : found.start()]
+                start = found.end()
+            depth = max(0, depth - 1)
+        elif not depth:
+            yield "text", head[start : found.start()]
+            yield "/", ""
+            start = found.end()
+    yield ("(", head[start + 1 :]) if depth else ("text", head[start:])
+
+
+def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
+    """Parts the text before the year into titles and details such as the season."""
+    pieces = [(kind, text) for kind, text in _pieces(head) if kind == "/" or text.strip()]
+    titles: list[str] = []
+    aliases: list[str] = []
+    details: list[str] = []
+    current = ""
+    for index, (kind, text) in enumerate([*pieces, ("/", "")]):
+        following = pieces[index + 1][0] if index + 1 < len(pieces) else "/"
+        if kind == "/":
+            titles.append(current)
+            current = ""
+        elif kind == "text":
+            found = _DETAILS.search(text) or _PARTS.search(text)
+            if found and _is_detail(text, found):
+                details.append(text[found.start() :])
+                text = text[: found.start()].rstrip(" .,:-")
+            current += text
+        elif kind == "[" and not current.strip() and following == "/" and not TAG.search(text):
+            current = f"[{text}]"  # a title in brackets
+        elif kind == "[" or _DETAILS.search(text) or _NOT_A_TITLE.match(text):
+            details.append(f"{kind}{text}{']' if kind == '[' else ')'}")
+        elif following == "text" or not current.strip():
+            current += f"({text})" if not directed or not details else ""
+        elif not (directed and all(k != "/" for k, _ in pieces[index:])):
+            if re.fullmatch("US|UK|AU", text):
+                current += f"({text})"
+            elif not (TAG.search(text) or ONLY_LABELS.fullmatch(text) or text.isdigit()):
+                aliases += re.split(r" / |, (?=[А-ЯЁ])", text)
+    tidy = [_tidy(title) for title in titles]
+    tidy = [title for title in tidy if any(c.isalnum() for c in title)]
+    return (tidy + [_tidy(a) for a in aliases if a.strip()] if tidy else []), details
+
+
+def _is_detail(text: str, found: re.Match[str]) -> bool:
+    """`Мёртвый сезон 2` is a sequel; `Кухня. Сезон 2` and `Кухня 2 сезон` are seasons."""
+    before = text[: found.start()].rstrip()
+    return not (found[0].startswith("сезон ") and before.endswith(("ый", "ий", "ой")))
+
+
+def _tidy(title: str) -> str:
+    return _MIXED_WORD.sub(_one_script, " ".join(title.split()).strip(" ,:-–|/"))
+
+
+def _one_script(word: re.Match[str]) -> str:
+    """Mends a Latin word that was typed with a Cyrillic look-alike in it."""
+    text = word[0]
+    if 0 < len(HAS_CYRILLIC.findall(text)) * 2 < len(text):
+        mended = text.translate(_LOOKALIKES)
+        return mended if is_latin(mended) else text
+    return text
+
+
+def _read_details(details: str) -> tuple[Kind | None, tuple[int, ...], tuple[int, ...]]:
+    details = _PARTS.sub("|", details)
+    count = _COUNT.search(details)
+    marks = find_numbering(_BARE_RANGE.sub(r"\1 из 0", _COUNT.sub("|", details)))
+    seasons = next((mark.seasons for mark in marks if mark.seasons), ())
+    episodes = next((mark.episodes for mark in marks if mark.episodes), ())
+    if seasons or _TV.search(details) or SAYS_SERIES.search(details):
+        return "series", seasons, episodes
+    how_many = int(count[1] or count[2] or count[3]) if count else 0
+    # A film in two reels is sold as two "серии".
+    if _FILM.search(details) or _OF_TWO.search(details) or (how_many == 2 and count and count[3]):
+        return "movie", (), ()
+    return "series" if episodes or count else None, (), episodes

@@ -1,0 +1,88 @@
+"""Settles a name between our rules, parsett and guessit.
+
+Our rules answer alone where the name follows a convention. Elsewhere parsett checks them, and
+guessit, which costs ten times as much, is asked only to break a tie.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from pipeline.recognition.names.libraries import ask_guessit, ask_parsett
+from pipeline.recognition.names.parsed import ParsedName, title_key
+from pipeline.recognition.names.release import Basis, Reading
+
+# The libraries' time grows faster than the name's length, and real names are shorter than this.
+LONGEST_ASKED = 250
+MOST_NUMBERS = 24
+
+_NUMBER = re.compile(r"\d+")
+# The libraries cut a title at these, and we keep what follows on purpose.
+_KEPT_ENDING = re.compile(r" - | \(| (?:US|UK|AU|NZ|CA)$| (?:Part|Vol|OVA|OAD|Movie)\b", re.I)
+
+Ask = Callable[[str], ParsedName | None]
+
+
+def arbitrate(
+    name: str, reading: Reading, parsett: Ask = ask_parsett, guessit: Ask = ask_guessit
+) -> ParsedName:
+    ours = reading.parsed
+    # A bare `07.mkv` or `New folder` leaves the libraries nothing more to find.
+    if reading.basis is Basis.CONVENTION or (reading.numbered_first and not ours.title):
+        return ours
+    if len(name) > LONGEST_ASKED or len(_NUMBER.findall(name)) > MOST_NUMBERS:
+        return replace(ours, agreed=False)
+    first = parsett(name)
+    if first and _backs_title(first, reading) and _numbers(first) == _numbers(ours):
+        return ours
+    second = guessit(name)
+    if first and second and (verdict := _overrule(reading, first, second)):
+        return verdict
+    others = [other for other in (first, second) if other]
+    agreed = any(_backs_title(other, reading) for other in others) and (
+        reading.basis is Basis.IRREGULAR
+        or any((other.year, other.seasons) == (ours.year, ours.seasons) for other in others)
+    )
+    return replace(ours, agreed=agreed)
+
+
+def _numbers(parsed: ParsedName) -> tuple[object, ...]:
+    return parsed.year, parsed.seasons, parsed.episodes
+
+
+def _backs_title(other: ParsedName, reading: Reading) -> bool:
+    ours = reading.parsed
+    if reading.numbered_first:
+        return True
+    title = ours.title or ""
+    readings = [
+        title,
+        *ours.other_titles,
+        *(title[: m.start()] for m in _KEPT_ENDING.finditer(title)),
+    ]
+    theirs = title_key(other.title)
+    whole = ours.other_titles and theirs.startswith(title_key(title))
+    return bool(whole) or any(theirs == title_key(text) for text in readings)
+
+
+def _overrule(reading: Reading, first: ParsedName, second: ParsedName) -> ParsedName | None:
+    """The libraries' answer, where they agree with each other and ours rests on no evidence."""
+    ours = reading.parsed
+    theirs, title = title_key(first.title), title_key(ours.title)
+    same_title = bool(theirs) and theirs == title_key(second.title)
+    numbering = (first.seasons, first.episodes)
+    # The two miss episodes in the same names, so their finding none is no evidence.
+    if (
+        reading.basis <= Basis.FREE_NUMBER
+        and first.episodes
+        and numbering == (second.seasons, second.episodes)
+        and numbering != (ours.seasons, ours.episodes)
+        and (first.seasons or not ours.seasons)
+    ):
+        verdict = replace(ours, kind="series", seasons=first.seasons, episodes=first.episodes)
+        return replace(verdict, title=second.title) if same_title else verdict
+    # They know more labels than we do, but they also drop numbers that belong to a title.
+    dropped = title.replace(theirs, "", 1)
+    if same_title and theirs in title and dropped.isalpha() and not _backs_title(first, reading):
+        return replace(ours, title=second.title)
+    return None

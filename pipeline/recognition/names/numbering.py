@@ -1,0 +1,300 @@
+"""Seasons, episodes and dates that a name spells out: `S01E02`, `3 сезон`, `Cap.105`."""
+
+import datetime
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from pipeline.recognition.names.words import END, GAP, START, TAG, YEAR
+
+LONGEST_RANGE = 2000  # the longest-running anime packs are under it
+
+
+@dataclass(frozen=True)
+class Mark:
+    start: int
+    end: int
+    seasons: tuple[int, ...] = ()
+    episodes: tuple[int, ...] = ()
+
+
+def span(first: int, last: int | None) -> tuple[int, ...]:
+    if last is None or not first <= last <= first + LONGEST_RANGE:
+        return (first,)
+    return tuple(range(first, last + 1))
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.I)
+
+
+_SEASON = (
+    "(?:seasons?|saisons?|stagion[ei]|temporadas?|temp|tem|staffeln?|seizoen|s[aä]song|sezon[iy]?"
+    "|sez|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
+)
+_EPISODE = (
+    "(?:episodes?|épisodes?|epis[oó]dios?|episodi|eps?|cap[ií]tulos?|cap|folge|aflevering|afl"
+    "|odcinek|odc|avsnitt|b[oö]l[uü]m|blm|seri[iy]a|serija|serii|сери[яи]|сері[яї]|эпизоды?"
+    "|епізоди?|выпуски?|випуски?)"
+)
+_OF = "(?:of|из|iz|з|із|de|di|von|sur)"
+_TO = "(?:to|thru|through|a|à|ao|al|по)"
+_ORDINAL = "(?:st|nd|rd|th|[ªº°ao]|-?(?:й|я|ый|ой|ая))"
+_VERSION = r"(?:v\d)?"
+# A number ends here, and is not the start of `1080p`, `10bit` or the channels `5.1`.
+_WHOLE = rf"{END}(?![ .-]?bits?{END})"
+_NOT_CHANNELS = r"(?![257]\.[01](?!\d))"
+
+_BOTH = _compile(
+    rf"(?:{START}|(?-i:(?<=[a-z])(?=S\d\dE\d)))(?:[sс]|t(?=\d\d?[ .]?e\d)|se(?=\d))[ .]?(\d{{1,4}})"
+    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?\(?(\d{{1,5}})(?!\d)"
+)
+_CROSS = _compile(
+    rf"{START}(?<![257]\.(?=[01]x))(\d{{1,2}}|{YEAR})(?:[-–](\d\d)(?<=0\d-\d\d))?(?:ª?[xх×]| x )"
+    rf"(?!26[45]{END})(\d{{1,3}}|(?<=(?<!\d)0\d.)\d{{4}})(?=[a-d]?{END}|[xe]\d|v\d)"
+)
+_RARE_FORMS = [
+    _compile(rf"{START}s(0\d|1[0-7])(\d\d){END}"),
+    _compile(rf"{START}(?:s|episode{GAP})(\d{{1,2}})\.(\d\d){END}(?!\.\d\d{END})"),
+    _compile(rf"{START}(\d\d?)e(\d\d){END}"),
+    _compile(r"[\[(](\d\d?)\.(\d\d)[\])]"),
+]
+# `Series 2` is a season only where the rest shows it: the word ends many titles.
+_BRITISH_SEASON = _compile(
+    rf"(?<=[ ._(\[])(?:series|se(?=\.))[ ._](\d\d?)"
+    rf"(?=[ ._,-]{{1,3}}(?:{_EPISODE}|\d+ ?of ?\d|complete|part)|-\d{END}|[)\]])"
+)
+_GROUP_NAME = re.compile(r"(?<=[^\W_])-[SsEe]\d+$")
+_CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
+_NEXT_EPISODE = _compile(
+    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|and|to)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
+    rf"(?P<mark>s(?P<s>\d{{1,4}})[ ._]?e|(?P<x>\d{{1,4}})[xх]|ep?[ .]?|x(?!26[45]))?"
+    rf"(?P<n>\d{{1,5}})(?={_WHOLE}|[ex]\d|v\d)"
+)
+_SEASON_AFTER = _compile(
+    rf"{START}(?:{_SEASON}[ ._:-]{{0,2}}[№#]?s?|s|(?-i:T(?=0\d))|(?:тв|tv)-)(\d{{1,3}}|{YEAR})(?:{_WHOLE}|(?=d\d|ep))"
+)
+_NEXT_SEASON = _compile(
+    rf"(?P<gap>[ ._]?(?:[-–~:]|{_TO}(?=[ ._]))[ ._]?|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,])[ ._]?|[ ._])"
+    rf"(?P<mark>{_SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}}){_WHOLE}"
+    rf"(?!{GAP}?(?:{_EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{_EPISODE})"
+)
+_SEASON_BEFORE = _compile(
+    rf"{START}(\d{{1,2}}){_ORDINAL}?((?:(?: ?[-–,] ?| {_TO} | и )\d{{1,2}}{_ORDINAL}?){{0,12}})"
+    rf"(?P<gap>[ ._]{{0,2}})(?P<word>{_SEASON}){END}"
+)
+_SPELLED = (
+    "one first первый i|two second второй ii|three third третий iii|four fourth четвертый iv"
+    "|five fifth пятый v|six sixth шестой vi|seven seventh седьмой vii"
+    "|eight eighth восьмой viii|nine ninth девятый ix|ten tenth десятый x"
+)
+_NUMBER_OF = {w: n for n, row in enumerate(_SPELLED.split("|"), 1) for w in row.split()}
+_ORDINALS = "|".join(w for row in _SPELLED.split("|") for w in row.split()[1:3])
+_SEASON_SPELLED = _compile(
+    rf"{START}(?:(?:season|saison|сезон){GAP}({'|'.join(_NUMBER_OF)})"
+    rf"|(?:the{GAP})?(?:complete{GAP})?({_ORDINALS}){GAP}(?:season|сезон)){END}"
+)
+_SEASON_CJK = re.compile(r"第 ?(\d{1,2}|[一二三四五六七八九十]) ?[季期]|시즌 ?(\d{1,2})")
+_EPISODE_AFTER = _compile(
+    rf"{START}(?:{_EPISODE}[ ._:-]{{0,3}}[№#]?|e)(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
+)
+_EPISODE_BEFORE = _compile(
+    rf"{START}(\d{{1,4}})(?: ?[-–] ?(\d{{1,4}}))?{_ORDINAL}?[ ._]{{0,2}}"
+    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|seri[iy]a|serija|serii|ser|b[oö]l[uü]m|blm){END}"
+)
+_EPISODE_OF = _compile(
+    rf"{START}(?<!cd.)(?<!disc.)(\d{{1,4}})(?:[-–](\d{{1,4}}))?{GAP}?(?:of|из|iz|з){GAP}?"
+    rf"(?:\d{{1,4}}|[xх?]{{1,4}})\+?{END}"
+)
+_EPISODE_CJK = re.compile(r"第?(?<!\d)(\d{1,4})(?:[-~](\d{1,4}))?[话話集화회]")
+_COUNT = _compile(rf"{GAP}?{_OF}{GAP}?\d")
+_NUMBER = re.compile(r"\d+")
+_ONLY_YEAR = re.compile(YEAR)
+
+
+def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[list[int], int]:
+    """Follows `E01` through `E02`, `-03` or ` - S01E04`."""
+    found = [first]
+    while (more := _NEXT_EPISODE.match(text, at)) and not TAG.match(text, more.start("n")):
+        gap, number = more["gap"], int(more["n"])
+        repeated = more["s"] or more["x"]
+        if repeated and int(repeated) != season:
+            break
+        # With no letter of its own, a number after a space or " - " starts the episode's title.
+        if not more["mark"] and (gap in ("", " ", ".") or (gap == " - " and season is not None)):
+            break
+        if not more["mark"] and gap == "_" and number != found[-1] + 1:
+            break
+        if not 0 < number - found[-1] <= (LONGEST_RANGE if more["mark"] or season is None else 999):
+            break
+        if gap == " - " and season is not None and not repeated and number > found[-1] + 20:
+            break  # the same episode, counted through all seasons
+        if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
+            break
+        ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to")
+        found += span(found[-1] + 1, number) if ranged and len(found) < LONGEST_RANGE else [number]
+        at = more.end()
+    return found, at
+
+
+def _is_title(text: str, cross: re.Match[str], anime: bool) -> bool:
+    """`4x4 (2019)`, `[Group] 3x3 Eyes`."""
+    before_year = re.match(rf"[ ._(]+{YEAR}", text[cross.end() :])
+    return cross[1] == cross[3] and bool(before_year or (anime and not cross.start()))
+
+
+def _both(text: str, anime: bool) -> Mark | None:
+    seasons: tuple[int, ...]
+    if found := _BOTH.search(text):
+        seasons, first = (int(found[1]),), int(found[2])
+    elif (found := _CROSS.search(text)) and not _is_title(text, found, anime):
+        seasons, first = span(int(found[1]), _int(found[2])), int(found[3])
+    elif found := _CHAPTER.search(text):
+        episodes = span(int(found[2]), _int(found[3]))
+        return Mark(found.start(), found.end(), (int(found[1]),), episodes)
+    elif found := next(filter(None, (form.search(text) for form in _RARE_FORMS)), None):
+        seasons, first = (int(found[1]),), int(found[2])
+    else:
+        return None
+    more, end = _more_episodes(text, found.end(), first, seasons[0])
+    return Mark(found.start(), end, seasons, tuple(more))
+
+
+def _int(digits: str | None) -> int | None:
+    return int(digits) if digits else None
+
+
+def _season_list(text: str, found: re.Match[str], anime: bool) -> Mark:
+    seasons, at = [int(found[1])], found.end()
+    while more := _NEXT_SEASON.match(text, at):
+        gap, number = more["gap"], int(more["n"])
+        sign = gap.strip(" ._").lower()
+        if number <= seasons[-1]:
+            break
+        if not more["mark"]:
+            padded = more["n"].startswith("0")
+            # `S2 - 07` and `S01 04` go on to an episode, where `Season 1 - 6` is a range.
+            if sign == "-" and len(gap) == 3 and (anime or padded or seasons[0] > 1):
+                break
+            if not sign and (padded or number != seasons[-1] + 1):
+                break
+            if _COUNT.match(text, more.end()) and sign in ("", ":", ","):
+                break
+        ranged = sign in ("-", "–", "~", ":") or re.fullmatch(_TO, sign)
+        seasons += span(seasons[-1] + 1, number) if ranged else [number]
+        at = more.end()
+    return Mark(found.start(), at, tuple(seasons))
+
+
+def _season(text: str, anime: bool) -> Mark | None:
+    after = _SEASON_AFTER.search(text) or _BRITISH_SEASON.search(text)
+    before = _SEASON_BEFORE.search(text)
+    if before and _number_comes_first(text, before, after):
+        numbers = [int(before[1]), *map(int, _NUMBER.findall(before[2]))]
+        listed = "," in before[2] or "и" in before[2]
+        seasons = tuple(sorted(set(numbers))) if listed else span(numbers[0], numbers[-1])
+        return Mark(before.start(), before.end(), seasons)
+    if after:
+        return _season_list(text, after, anime)
+    if found := _SEASON_SPELLED.search(text):
+        number = _NUMBER_OF.get((found[1] or found[2]).lower())
+        return Mark(found.start(), found.end(), (number,)) if number else None
+    if found := _SEASON_CJK.search(text):
+        word = found[1] or found[2]
+        number = int(word) if word.isdigit() else "一二三四五六七八九十".index(word) + 1
+        return Mark(found.start(), found.end(), (number,))
+    return None
+
+
+def _number_comes_first(text: str, before: re.Match[str], after: re.Match[str] | None) -> bool:
+    """Tells `3 сезон: 1-3 серии` from `Room 9 Season 2`."""
+    if after is None or after.start() != before.start("word"):
+        english = before["word"].lower().startswith("season")
+        plain = before[0][: before.start("gap") - before.start()].isdigit()
+        return after is None and not (english and plain and len(before[1]) > 1)
+    episode = _EPISODE_BEFORE.match(text, after.start(1)) or _EPISODE_OF.match(text, after.start(1))
+    if episode and not _EPISODE_AFTER.search(text, after.end()):
+        return True
+    return bool(_ONLY_YEAR.fullmatch(after[1]) or re.match(rf"\d+{_ORDINAL}", before[0]))
+
+
+def _episode(text: str, season: Mark | None) -> Mark | None:
+    def outside_season(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        rest = text if season is None else _blank(text, season)
+        return (m for m in pattern.finditer(rest) if not _ONLY_YEAR.fullmatch(m[1]) or season)
+
+    after = next(outside_season(_EPISODE_AFTER), None)
+    before = next(outside_season(_EPISODE_BEFORE), None)
+    if after and before and _ONLY_YEAR.fullmatch(after[1]):
+        after = None
+    if after:
+        episodes, end = _more_episodes(text, after.end(), int(after[1]), None)
+        return Mark(after.start(), end, (), tuple(episodes))
+    found = before or next(outside_season(_EPISODE_OF), None) or _EPISODE_CJK.search(text)
+    if found:
+        return Mark(found.start(), found.end(), (), span(int(found[1]), _int(found[2])))
+    return None
+
+
+def _blank(text: str, mark: Mark) -> str:
+    return text[: mark.start] + "|" * (mark.end - mark.start) + text[mark.end :]
+
+
+def find_numbering(text: str, *, anime: bool = False) -> list[Mark]:
+    """The marks that give seasons and episodes, the most trusted first."""
+    if (group := _GROUP_NAME.search(text)) and TAG.search(text):
+        text = text[: group.start()]
+    both = _both(text, anime)
+    if both:
+        season = _season(text[: both.start], anime)
+        return [both, season] if season else [both]
+    season = _season(text, anime)
+    return [mark for mark in (season, _episode(text, season)) if mark]
+
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH = rf"({_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+
+
+def _month(name: str) -> int:
+    return _MONTHS.find(name.lower()) // 4 + 1
+
+
+def _day_first(found: re.Match[str]) -> tuple[int, int, int]:
+    day, month = int(found[1]), int(found[3])
+    return (int(found[4]), day, month) if month > 12 else (int(found[4]), month, day)
+
+
+def _year_first(found: re.Match[str]) -> tuple[int, int, int]:
+    month, day = int(found[2]), int(found[3])
+    return (int(found[1]), day, month) if month > 12 else (int(found[1]), month, day)
+
+
+_DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, int]]]] = [
+    (_compile(rf"{START}({YEAR})[ ._x-](\d\d)[ ._-](\d\d){_WHOLE}"), _year_first),
+    (_compile(rf"{START}(\d\d)([ ._/-])(\d\d)\2({YEAR}){END}"), _day_first),
+    (_compile(rf"{START}({YEAR})([01]\d)(\d\d){END}"), _year_first),
+    (
+        _compile(rf"{START}{_DAY}[ ._-]{_MONTH}[ ._,-]{{1,2}}({YEAR}){END}"),
+        lambda m: (int(m[3]), _month(m[2]), int(m[1])),
+    ),
+    (
+        _compile(rf"{START}{_MONTH}[ ._-]{_DAY}[ ._,-]{{1,2}}({YEAR}){END}"),
+        lambda m: (int(m[3]), _month(m[1]), int(m[2])),
+    ),
+    (
+        _compile(rf"(?<=[^\d][ ._])([012]\d)(\.?)([01]\d)\2([0-3]\d){END}(?!\.\d\d\.)"),
+        lambda m: (2000 + int(m[1]), int(m[3]), int(m[4])),
+    ),
+]
+
+
+def find_date(text: str) -> tuple[Mark, datetime.date] | None:
+    for pattern, read in _DATES:
+        for found in pattern.finditer(text):
+            try:
+                return Mark(found.start(), found.end()), datetime.date(*read(found))
+            except ValueError:
+                continue
+    return None

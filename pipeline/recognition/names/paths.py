@@ -1,0 +1,78 @@
+"""A name with folders in it: each part is read alone, and the nearest that knows a thing says it."""
+
+import re
+from dataclasses import replace
+
+from pipeline.recognition.names.parsed import title_key
+from pipeline.recognition.names.release import Basis, Reading, read_release
+from pipeline.recognition.names.words import EXTENSION, TAG
+
+_FOLDERS_READ = 3
+_SLASH = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|(\\|(?<! )/|/(?! ))")
+_SHELF = re.compile(
+    r"(?i)[a-z]:|movies?|films?|series|tv(?:[ ._-]?(?:shows?|series))?|shows|anime|videos?|media"
+    r"|downloads?|torrents?|complete[d]?|unsorted|te?mp|samples?|subs|extras|specials|mnt|home"
+    r"|(?:cd|dis[ck]|dvd) ?\d+|фильмы|сериалы"
+)
+_SCRAMBLED = re.compile(r"(?=.*\d)[A-Za-z0-9]{16,}|abc(?:[ .]xyz.*)?|\d{5,}.*")
+
+
+def split_path(name: str) -> list[str]:
+    """Leaves `Fate/Zero S01` whole: a slash makes a path only beside other signs of one."""
+    cuts = [found.start() for found in _SLASH.finditer(name) if found[1]]
+    if not cuts:
+        return [name]
+    parts = [name[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(name)], strict=True)]
+    first = parts[0]
+    if not (
+        "\\" in name
+        or not first
+        or (EXTENSION.search(name) and not first.startswith("["))
+        or _SHELF.fullmatch(first)
+        or TAG.search(first)
+        or (not first.startswith("[") and read_release(first).basis >= Basis.IRREGULAR)
+    ):
+        return [name]
+    return [part.strip() for part in parts if part.strip()] or [""]
+
+
+def read_path(parts: list[str]) -> Reading:
+    folders = [read_release(p) for p in parts[-2::-1][:_FOLDERS_READ] if not _SHELF.fullmatch(p)]
+    file = read_release(parts[-1], in_season=bool(folders and folders[0].parsed.seasons))
+    if _SCRAMBLED.fullmatch(EXTENSION.sub("", parts[-1])) and folders:
+        file = folders.pop(0)
+    for folder in folders:
+        file = _inside(file, folder)
+    if file.parsed.kind != "series" and any(part.lower() in ("series", "tv") for part in parts):
+        return replace(file, parsed=replace(file.parsed, kind="series"))
+    return file
+
+
+def _inside(file: Reading, folder: Reading) -> Reading:
+    own, outer = file.parsed, folder.parsed
+    if outer.seasons and outer.episodes and file.basis <= Basis.FREE_NUMBER:
+        return folder
+    if outer.seasons and len(outer.seasons) == 1 and file.basis is Basis.FREE_NUMBER:
+        if own.seasons and own.seasons != outer.seasons:  # `Season 1/Show.412` is not season 4
+            own = replace(own, episodes=tuple(own.seasons[0] * 100 + e for e in own.episodes))
+        elif not own.seasons and all(e // 100 == outer.seasons[0] > 0 for e in own.episodes):
+            own = replace(own, episodes=tuple(e % 100 for e in own.episodes))
+        own = replace(own, seasons=outer.seasons)
+    elif not own.seasons and len(outer.seasons) == 1:
+        own = replace(own, seasons=outer.seasons, kind="series")
+
+    titled = outer.title is not None and not folder.numbered_first
+    inner, wider = title_key(own.title), title_key(outer.title)
+    released = folder.tagged or outer.year is not None
+    stated = own.year is not None or (own.kind == "series" and file.basis >= Basis.IRREGULAR)
+    # Scene groups shorten and prefix the file's name (`grp-title`), but never the folder's.
+    prefixed = released and inner != wider and re.match(r"[a-z0-9]+-\w", own.title or "")
+    if titled and (not inner or file.numbered_first or prefixed or (released and not stated)):
+        if not stated and outer.kind == "movie" and outer.year and not file.numbered_first:
+            own = replace(own, kind="movie", seasons=(), episodes=())
+        own = replace(own, title=outer.title, other_titles=outer.other_titles)
+        file = replace(file, numbered_first=False, basis=max(file.basis, folder.basis))
+        inner = wider
+    if titled and inner == wider and own.year is None:
+        own = replace(own, year=outer.year, kind=own.kind or outer.kind)
+    return replace(file, parsed=own)

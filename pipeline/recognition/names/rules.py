@@ -1,0 +1,34 @@
+"""Our own reading of any name. It needs no parser library, and takes a fraction of a millisecond."""
+
+import re
+import unicodedata
+
+from pipeline.recognition.names.paths import read_path, split_path
+from pipeline.recognition.names.release import Basis, Reading, read_release
+from pipeline.recognition.names.tracker import read_tracker_title
+
+LONGEST_NAME = 600  # characters; the rest is not read
+
+_SAME = str.maketrans(
+    {"【": "[", "】": "]", "（": "(", "）": ")", "［": "[", "］": "]", "\ufeff": "", "\u200b": ""}
+)
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]+")
+
+
+def tidy(name: str) -> str:
+    name = unicodedata.normalize("NFC", name[:LONGEST_NAME]).translate(_SAME)
+    if " " not in name:  # as it comes out of a URL
+        name = name.replace("%20", " ")
+        if name.count("+") > max(1, name.count(".")):
+            name = name.replace("+", " ")
+    return _BLANKS.sub(" ", name).strip()
+
+
+def read_by_rules(name: str) -> Reading:
+    """`name` has been through `tidy`."""
+    parts = split_path(name) if " / " not in name else [name]
+    if len(parts) > 1:
+        return read_path(parts)
+    if parsed := read_tracker_title(name):
+        return Reading(parsed, Basis.CONVENTION, tagged=True)
+    return read_release(parts[0])

@@ -1,0 +1,96 @@
+"""The vocabulary of release names: the words that are not part of a title."""
+
+import re
+
+# `\b` will not do: `_` separates words here, and Chinese runs into Latin with no space.
+_WORD = "0-9a-zA-ZÀ-ÖØ-öø-ɏЀ-ӿ"
+START = f"(?<![{_WORD}])"
+END = f"(?![{_WORD}])"
+GAP = r"[ ._]"
+YEAR = r"(?:189\d|19\d\d|20[0-3]\d)"
+CJK = "ᄀ-ᇿ⺀-鿿가-힯豈-﫿ｦ-ﾟ"
+
+HAS_CYRILLIC = re.compile("[Ѐ-ӿ]")
+HAS_LATIN = re.compile("[a-zA-ZÀ-ÖØ-öø-ɏ]")
+HAS_CJK = re.compile(f"[{CJK}]")
+
+_VIDEO = "mkv|mp4|avi|m4v|mov|wmv|mpe?g|m2ts|ts|webm|flv|ogm|ogv|divx|rmvb|rm|vob|iso|3gp|mk3d|strm"
+_OTHER = "srt|ass|ssa|sub|idx|sup|vtt|mka|ac3|eac3|dts|aac|flac|mp3|nfo|torrent|nzb|rar|zip|7z|txt"
+EXTENSION = re.compile(rf"(?:\.(?:{_VIDEO}|{_OTHER})| (?:mkv|mp4|avi)){{1,3}}$", re.I)
+
+# Words that no title has, so the title ends at the first of them.
+TAG = re.compile(
+    START
+    + r"""(?:
+    (?:bd|hd|uhd|bluray|m)?(?:\d{3,4}|[1-7][\dO]{2,3})[piрp](?:\d\d)? | \d{3,4}\ ?[x×х*]\ ?\d{3,4}p?
+    | [48]k | uhd | fhd | ultra[ .]?hd | full[ .]?hd | hdr(?:10)?\+? | sdr | dovi | dolby[ .]vision
+    | (?:bd|br|hd|dvd|web|tv|sat|vhs|dvb|cam|ts|hdtv|pdtv|iptv|dl|dm|ld|uhd|vod|ppv|ds|dth|bluray
+        |web[ .-]?dl|hddvd)[ ._-]?(?:rip|mux|remux|scr|ripmux)
+    | blu[ .-]?ray\w{0,4} | bd(?:mv|\d{1,2})? | remux | hd[ .-]?dvd | dvd[r\d]? | dvdivx
+    | web[ ._-]?(?:dl|hd|cap|uhd) | web(?=[ ._-]+(?:[hx][ .]?26|hevc|aac|av1))
+    | (?:hd|pd|sd|uhd|ahd|ip)tv\w{0,4} | dsr | dvb | vhs | hd-?(?:cam|ts|tc) | telesync | telecine
+    | screener | workprint | r5 | hdlight | mhd | amzn | dsnp | hmax | atvp | netflixu?hd
+    | ituneshd | [hx][ .]?26[3-6] | hevc\d{0,2} | avc(?:hd)? | av1 | xvid | divx | vc-?1 | vp[79]
+    | mpe?g-?[24] | (?:8|10|12)[ .-]?bits? | hi10p? | mkv | mp4 | (?-i:avi|AVI)
+    | aac(?:\d|x\d)? | e?-?ac-?3d? | dts(?:-?hd|ma|es)? | dd[p+]?[ .]?[257][ .]?[01] | ddp | truehd
+    | flac | l?pcm | mp3 | [257]\.[01]ch | \d{2,3}\ ?fps | \d{1,4}(?:\.\d)?\ ?(?:[mg]b|[mk]bps)
+    | vost(?:fr|a)? | truefrench | subfrench | vf[fqi2] | fastsub | (?:swe|nl|heb|ger|e|m)subs?
+    | multi[ .-]?subs? | dual[ .-]?[aá]udio | hardsubs? | softsubs? | subtitulado | legendado
+    | dublado | lektor | napisy | ntsc | secam | repack\d? | rerip | readnfo | (?:nfo|dir|proof)fix
+    | h-?sbs | half[ .-](?:sbs|ou) | cd\ ?\d(?:of\d)? | \dcd | yify | rarbg
+    )"""
+    + END,
+    re.I | re.X,
+)
+
+_LANGUAGES = """
+    french german english italian spanish russian japanese korean chinese dutch swedish danish
+    norwegian finnish polish turkish hindi tamil telugu portuguese flemish nordic hungarian
+    swissgerman castellano latino
+""".split()  # noqa: SIM905
+
+# Labels that may close a title, in any letter case, and that few titles end with.
+_LABEL = r"""
+    (?:the[ .])?(?:director'?s?|extended|theatrical|final|ultimate|special|collector'?s?|limited
+        |deluxe|criterion|(?:\d\dth[ .])?anniversary|international|alternative|unrated|uncut|imax
+        |remastered|despecialized)[ .](?:cut|edition|version|collection)
+    | extended | unrated | uncut | uncensored | remastered | theatrical | imax | criterion
+    | open[ .]matte | dubbed | subbed | multi | subs? | dub | eng | rus | ukr | jpn
+    | fan[ .]edit | [2-4]in1 | (?:real[ .])?proper | ultimate[ .]extended | colorized | restored
+    | (?:the[ .])?complete(?:[ .](?:series|collection|saga|box[ .]?set))? | complet[ao]
+    | (?:l')?int[eé]grale? | mini-?series | box[ .]?set | batch 
+    | (?:\d{1,2}[ .])?(?:movie|film)s?[ .]collection
+    | all[ .]seasons | full[ .]series | tv[ .]series | pt-br | vol(?:ume)?[ .]?\d{1,2}[-&]\d{1,2}
+    | полный | все[ .](?:сезоны|серии)
+"""
+# These are everyday words too ("The Good German"), so they count only in capitals.
+_LOUD_LABEL = "|".join(
+    [
+        *(word.upper().replace("I", "[Ii]") for word in _LANGUAGES),
+        "L[Ii]M[Ii]TED|[Ii]NTERNAL|FEST[Ii]VAL|CONVERT|REAL|DOCU|DOKU|DUAL|RETA[Ii]L|HYBR[Ii]D",
+        "ITA|DC|WS|DL|HD|SD|HQ|HC|PAL|WEB|CAM|TS|STV|NF|VO|VF|PL|FR|MVO|DVO|AVO|OAR|PPV",
+    ]
+)
+LAST_LABEL = re.compile(rf"[ ._+,-](?:(?i:{_LABEL})|{_LOUD_LABEL})$", re.X)
+# Just before the tags, with no year to close the title, more words are labels.
+LAST_BEFORE_TAGS = re.compile(
+    rf"[ ._-](?:{'|'.join(_LANGUAGES)}|3d|limited|internal|collection|hd)$", re.I
+)
+# German releases put the language before the year, but `The Quiet German` is a title.
+GERMAN = re.compile(r"(?!(?:the|a)[ ._][^ ._]+[ ._]german$).+([ ._]german)", re.I)
+ONLY_LABELS = re.compile(
+    rf"(?:(?:{_LABEL}|{_LOUD_LABEL}|{'|'.join(_LANGUAGES)}|tv|3d|v\d|audio)(?:[ ._+,-]+|$)){{1,6}}",
+    re.I | re.X,
+)
+
+SAYS_SERIES = re.compile(
+    START
+    + r"(?:(?:complete|full|tv|mini)[ ._-]?series|(?:complete|all)[ ._]seasons?|batch"
+    + r"|(?:мульт|теле|мини-)?сериал|все[ ._](?:сезоны|серии))"
+    + END,
+    re.I,
+)
+DISC_SOURCE = re.compile(rf"{START}(?:blu-?ray|b[dr]rip|(?:bd)?remux|2160p){END}", re.I)
+BROADCAST = re.compile(rf"{START}(?:[hps]dtv|dsr|dvb|(?:tv|sat)rip){END}", re.I)
+# Habits of anime releases, whose episodes are counted through all seasons.
+SAYS_ANIME = re.compile(rf"[\[(][0-9A-F]{{8}}[\])]|{START}(?:vostfr|fansub|raws?){END}", re.I)
