@@ -3,14 +3,15 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.i18n import text
 from pipeline.library import layout
+from pipeline.library.adoption import adopt_from_anywhere, adopt_from_folder
 from pipeline.library.draft import Draft
 from pipeline.library.episodes import place_episodes
-from pipeline.library.existing import files_under, season_of
+from pipeline.library.existing import season_of
 from pipeline.library.films import place_film
 from pipeline.library.folders import Folders
 from pipeline.library.model import Arrangement, Link
@@ -42,9 +43,9 @@ def arrange(
                 indexes[root] = Folders(root)
             folders[index] = _folders(draft, plan.works[index], entries, indexes[root])
             for folder in folders[index]:
-                _adopt_from_folder(draft, entries, folder)
+                adopt_from_folder(draft, entries, folder)
     with _reported(draft, library.movies):
-        _adopt_from_anywhere(draft, [entry for entries in works.values() for entry in entries])
+        adopt_from_anywhere(draft, [entry for entries in works.values() for entry in entries])
 
     owners: dict[Path, Work] = {}
     for index, found in folders.items():
@@ -52,8 +53,8 @@ def arrange(
         if all(entry.source in draft.links for entry in entries):
             continue
         with _reported(draft, draft.root(entries[0])):
-            if folder := _choose(draft, work, entries, found, owners):
-                _place(draft, work, entries, folder)
+            if chosen := _choose(draft, work, entries, found, owners):
+                _place(draft, work, entries, chosen)
     return draft.finish()
 
 
@@ -87,60 +88,6 @@ def _folders(draft: Draft, work: Work, entries: Sequence[Entry], index: Folders)
     typed = [draft.correction, *(draft.correction.files.get(entry.source) for entry in entries)]
     names = index.matching(work, as_typed=any(word and word.title for word in typed))
     return [root / name for name in names]
-
-
-def _adopt_from_folder(draft: Draft, entries: Sequence[Entry], folder: Path) -> None:
-    """Find the files that the work's folder has already, as hardlinks or, in copy mode, copies."""
-    root = draft.root(entries[0])
-    copies = draft.library.mode == "copy"
-    wanted: dict[int, list[Entry]] = {}  # by size
-    for entry in entries:
-        origin = draft.origins.get(entry.source)
-        if origin and entry.source not in draft.links:
-            inside = (draft.save_path / entry.source).is_relative_to(folder)
-            if origin.st_nlink > 1 or inside or (copies and entry.role is Role.VIDEO):
-                wanted.setdefault(origin.st_size, []).append(entry)
-    if not wanted or folder.is_symlink():
-        return
-    inodes = {_inode(draft.origins[e.source]): e for same in wanted.values() for e in same}
-    for file in files_under(folder):
-        found, path = file.stat(follow_symlinks=False), Path(file.path)
-        if found.st_size not in wanted or draft.is_ours(path):
-            continue
-        twin = inodes.get(_inode(found))
-        if twin is None and copies:
-            twin = draft.copied_from(path, found.st_size, wanted[found.st_size])
-        if twin and twin.source not in draft.links:
-            draft.adopt(twin, root, path)
-
-
-def _adopt_from_anywhere(draft: Draft, entries: Sequence[Entry]) -> None:
-    """Find the files that have a hardlink elsewhere in the library, by walking its folders."""
-    wanted = {
-        origin.st_ino: entry
-        for entry in entries
-        if entry.source not in draft.links
-        and (origin := draft.origins.get(entry.source))
-        and origin.st_nlink > 1
-    }
-    for root in draft.library.roots if wanted else ():
-        for file in files_under(root):
-            # A directory entry has the inode's number, so only a likely match costs a `stat`.
-            if (entry := wanted.get(file.inode())) is None:
-                continue
-            with suppress(FileNotFoundError):
-                path = Path(file.path)
-                same = os.path.samestat(path.lstat(), draft.origins[entry.source])
-                downloaded = os.path.samefile(path.parent, (draft.save_path / entry.source).parent)
-                if same and not downloaded and not draft.is_ours(path):
-                    draft.adopt(entry, root, path)
-                    del wanted[file.inode()]
-            if not wanted:
-                return
-
-
-def _inode(found: os.stat_result) -> tuple[int, int]:
-    return found.st_dev, found.st_ino
 
 
 def _choose(

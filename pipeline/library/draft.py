@@ -4,11 +4,12 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 from pipeline.i18n import Text, text
-from pipeline.library.identity import digest, holds, identify, identify_copy, in_place
+from pipeline.library.identity import digest, holds, identify, identify_copy, in_place, occupied
 from pipeline.library.model import Arrangement, Aside, Identity, Link
 from pipeline.library.paths import file_inside, look, stays_inside
 from pipeline.library.refusals import leads_outside
@@ -41,7 +42,12 @@ class Draft:
         self._problems: dict[str, Text] = {}
         self._taken: set[str] = set()
         self._leaving: set[Path] = set()
-        self._digests: dict[int, dict[str, Entry]] = {}
+        # An earlier try may have made or filled these folders, so its word on them stands.
+        self._spares = {
+            folder: link.spare if link.spare in (folder, *folder.parents) else None
+            for link in {link.target.parent: link for link in journal if link.ours}.values()
+            for folder in link.target.parents
+        }
         self._mounted = {root for root in library.roots if is_mounted(root)}
         self._watched = _watched(plan.entries, save_path)
 
@@ -67,7 +73,7 @@ class Draft:
         if link is None or link.identity is None:
             return False
         away = link.root in self.library.roots and link.root not in self._mounted
-        if not (away or holds(link)):
+        if not away and (link.target in self._occupied or not holds(link)):
             return False
         self._add(link)
         return True
@@ -86,16 +92,6 @@ class Draft:
             digest(path, found.st_size) == digest(self.save_path / entry.source, found.st_size)
         )
 
-    def copied_from(self, path: Path, size: int, entries: Sequence[Entry]) -> Entry | None:
-        """The video that `path` is a copy of. `entries` are all those of its size."""
-        if size not in self._digests:
-            self._digests[size] = {
-                digest(self.save_path / entry.source, size): entry
-                for entry in entries
-                if entry.role is Role.VIDEO
-            }
-        return self._digests[size].get(digest(path, size))
-
     def adopt(self, entry: Entry, root: Path, path: Path) -> None:
         """Count a file that someone else has linked."""
         self._add(self._link(entry, root, path, identify(path.lstat()), ours=False))
@@ -113,6 +109,8 @@ class Draft:
                 )
             )
         going = [path for path in replacing if path not in self._leaving]
+        if outside := [path for path in going if not stays_inside(root, path)]:
+            return self.problem(leads_outside(outside[0].parent, root))
         vacated = any(path in self._leaving or path in going for path in (target, *target.parents))
         if not vacated and (blocker := _in_the_way(root, target)):
             found = blocker.lstat()
@@ -121,9 +119,18 @@ class Draft:
             if not self.replaces(entry):
                 return self._give_way(entry, root, target, blocker)
             going.append(blocker)
+            vacated = True
         self._leaving.update(going)
-        asides = [_aside(path) for path in going]
-        self._add(self._link(entry, root, target, self._identity(entry, root), asides=asides))
+        self._add(
+            self._link(
+                entry,
+                root,
+                target,
+                self._identity(entry, root),
+                asides=[_aside(path) for path in going],
+                spare=None if vacated else self._spare(root, target.parent),
+            )
+        )
         return None
 
     def clash(self, entries: Iterable[Entry], root: Path, other: Path) -> None:
@@ -164,6 +171,21 @@ class Draft:
         links = list(self.links.values())
         return Arrangement(links, self.skipped, problems, targets, list(self.clashes))
 
+    @cached_property
+    def _occupied(self) -> set[Path]:
+        return occupied(list(self.journal.values()))
+
+    def _spare(self, root: Path, folder: Path) -> Path | None:
+        """The folder, at or above this one, that stands empty and is not of our making."""
+        if folder == root:
+            return None
+        if folder not in self._spares:
+            if look(folder) is None:
+                self._spares[folder] = self._spare(root, folder.parent)
+            else:
+                self._spares[folder] = None if os.listdir(folder) else folder
+        return self._spares[folder]
+
     def _give_way(self, entry: Entry, root: Path, target: Path, blocker: Path) -> None:
         earlier = self.journal.get(entry.source)
         if earlier and earlier.target == blocker == target and entry.role is not Role.VIDEO:
@@ -190,6 +212,7 @@ class Draft:
         *,
         ours: bool = True,
         asides: Sequence[Aside] = (),
+        spare: Path | None = None,
     ) -> Link:
         hidden = [aside for aside in self.unfinished(entry.source) if look(aside.hidden)]
         return Link(
@@ -201,6 +224,7 @@ class Draft:
             ours=ours,
             identity=identity,
             asides=(*hidden, *asides),
+            spare=spare,
         )
 
     def _add(self, link: Link) -> None:

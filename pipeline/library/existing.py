@@ -44,7 +44,8 @@ _NUMBERED = tuple(
         rf"[ _]-[ _]{_NUMBER}(?:v\d)?(?=$|[ _][-(\[])",
         rf"^{_NUMBER}(?=$|\. |[ _]-[ _])",
         rf"\[{_NUMBER}\]",
-        rf"(?<![hx])[ ._]{_NUMBER}(?=$|[ _]?[(\[])",
+        rf"(?:[ _]|(?<![hx\d])\.){_NUMBER}(?=$|[ _]?[(\[])",  # not the end of DD5.1 or H.264
+        r"\.(\d\d)()\.",
         rf"^{_NUMBER}[ ._]",
     )
 )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 
-
 from pipeline.library import layout
 from pipeline.library.draft import Draft
 from pipeline.library.existing import DISC_FOLDERS, discs_in, videos_in
@@ -84,7 +83,8 @@ class _Film:
         others = [path for path in self._there if draft.stays(path)]
         stacked = first.role is Role.DISC or len(release) > 1 or first.part is not None
         apart = bool(others) and (stacked or any(map(self._is_stacked, others)))
-        version, going = first.version, []
+        version = first.version
+        going: list[Path] = []
         if others and any(map(draft.replaces, release)):
             version, going = (version, others) if apart else self._replaced(first, others)
         elif apart:

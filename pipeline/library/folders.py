@@ -27,6 +27,7 @@ class _Folder:
     name: str
     year: int | None
     tmdb_id: str | None
+    doubtful: bool  # its year may be the end of its title
 
 
 class Folders:
@@ -56,8 +57,9 @@ class Folders:
         ids = {(site or "").lower(): number for site, number in _TAG.findall(name)}
         if "tmdb" in ids:
             self._by_id.setdefault(ids["tmdb"], []).append(name)
-        for title, year in _readings(name):
-            self._by_title.setdefault(_key(title), []).append(_Folder(name, year, ids.get("tmdb")))
+        for number, (title, year) in enumerate(_readings(name)):
+            folder = _Folder(name, year, ids.get("tmdb"), doubtful=number > 0)
+            self._by_title.setdefault(_key(title), []).append(folder)
 
     def _namesakes(self, work: Work) -> list[str]:
         others = [_key(title) for title in work.other_titles]
@@ -79,6 +81,8 @@ class Folders:
                 for folder in folders
                 if folder.year is None and not self._holds_a_namesake(folder.name, work)
             ]
+        elif work.kind == "movie":
+            folders = [folder for folder in folders if not folder.doubtful]
         return sorted({folder.name for folder in folders})
 
     def _holds_a_namesake(self, name: str, work: Work) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.library.model import Aside, Identity, Link
@@ -84,9 +85,22 @@ def in_place(aside: Aside) -> bool:
     return identify(found) == aside.identity
 
 
+def occupied(links: Sequence[Link]) -> set[Path]:
+    """The targets that belong to a replaced file, which has not left yet or is back already.
+
+    Such a file may be an exact copy of the download, and is still not ours.
+    """
+    asides = (aside for link in links for aside in link.asides)
+    theirs = {aside.path for aside in asides if in_place(aside)}
+    if not theirs:
+        return set()
+    targets = (link.target for link in links)
+    return {target for target in targets if not theirs.isdisjoint((target, *target.parents))}
+
+
 def partial_path(link: Link) -> Path:
     """Where a copy is written until it is whole. The journal alone is enough to find it."""
-    token = hashlib.blake2b(f"{link.origin}\0{link.target}".encode(), digest_size=8).hexdigest()
+    token = hashlib.blake2b(bytes(link.origin), digest_size=8).hexdigest()
     return link.target.with_name(f".magshelf-{token}.partial")
 
 

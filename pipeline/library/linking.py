@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pipeline.i18n import text
-from pipeline.library.identity import holds, in_place, matches, origin_of, partial_path
+from pipeline.library.identity import holds, in_place, matches, occupied, origin_of, partial_path
 from pipeline.library.model import Aside, Identity, Link, LinkError, Raced, Unmounted
 from pipeline.library.paths import look, move, stays_inside
 from pipeline.library.refusals import cannot_copy, cannot_link, leads_outside
@@ -26,7 +26,11 @@ def make_links(library: Library, links: Sequence[Link]) -> None:
     so that nothing is half-shelved or hidden while a person mends the cause.
     """
     require_mounted(link.root for link in links)
-    pending = [link for link in links if _is_pending(library, link)]
+    if not links:
+        return
+    with _explained(library, links[0]):
+        theirs = occupied(links)
+    pending = [link for link in links if _is_pending(library, link) or link.target in theirs]
     if library.mode == "copy":
         _require_space(pending)
     for count, link in enumerate(pending, start=1):

@@ -43,6 +43,7 @@ class Link(_Value):
     ours: bool  # False for a file that was there already: never ours to unlink
     identity: Identity | None = None  # None in a preview, which cannot be linked
     asides: tuple[Aside, ...] = ()
+    spare: Path | None = None  # a folder that stood empty before us, and so outlasts an undo
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ class Unmounted(ExplainedError):
     def __init__(self, root: Path) -> None:
         super().__init__(
             text(
-                "The library {root} is not mounted: its .magshelf file is absent. Mount it, or"
-                " create that file if this is the right folder.",
+                "The library {root} is not mounted: its .magshelf file cannot be found. Mount it,"
+                " or create that file if this is the right folder.",
                 root=str(root),
             )
         )

@@ -8,6 +8,15 @@ from pathlib import Path
 NAME_BYTES = 255
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+_NAS_FOLDERS = {
+    "#recycle",
+    "#snapshot",
+    "$recycle.bin",
+    "@eadir",
+    "@recently-snapshot",
+    "@recycle",
+    "lost+found",
+}
 
 
 def look(path: Path) -> os.stat_result | None:
@@ -78,8 +87,3 @@ def _is_ignored(name: str) -> bool:
         return True
     # Such a name is not UTF-8, so it can be neither journalled nor shown.
     return not name.isascii() and any("\udc80" <= letter <= "\udcff" for letter in name)
-
-
-_NAS_FOLDERS = frozenset(
-    ["@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "$recycle.bin"]
-) | {"lost+found"}

@@ -11,8 +11,8 @@ from pathlib import Path
 from pipeline.library.identity import (
     equals_origin,
     holds,
-    in_place,
     matches,
+    occupied,
     origin_of,
     partial_path,
 )
@@ -35,7 +35,7 @@ def is_present(link: Link) -> bool | None:
 
 def last_copies(links: Sequence[Link]) -> list[Path]:
     """Our files whose bytes would be nowhere once all of `links` are removed."""
-    return _last_copies(_held(links))
+    return _last_copies(_held(_ours(links)))
 
 
 def remove_links(links: Sequence[Link], *, even_last_copies: bool = False) -> list[Path]:
@@ -45,7 +45,8 @@ def remove_links(links: Sequence[Link], *, even_last_copies: bool = False) -> li
     files whose name is taken. Safe to repeat. Raises Unmounted or LinkError.
     """
     require_mounted(link.root for link in links)
-    held = _held(links)
+    ours = _ours(links)
+    held = _held(ours)
     spared = set() if even_last_copies else set(_last_copies(held))
     for link in held:
         with _explained(link.target):
@@ -53,9 +54,8 @@ def remove_links(links: Sequence[Link], *, even_last_copies: bool = False) -> li
             if link.target not in spared and holds(link):
                 link.target.unlink()
 
-    asides = {aside: link.root for link in links for aside in link.asides}
     kept = []
-    for link in _with_own_names(links, list(asides)):
+    for link in ours:
         with _explained(link.target):
             if stays_inside(link.root, link.target):
                 if look(partial := partial_path(link)):
@@ -63,6 +63,7 @@ def remove_links(links: Sequence[Link], *, even_last_copies: bool = False) -> li
                 _remove_empty_folders(link)
             if look(link.target):
                 kept.append(link.target)
+    asides = {aside: link.root for link in links for aside in link.asides}
     # Where one name was replaced twice, the later file is the one that was there before us.
     for aside, root in reversed(asides.items()):
         with _explained(aside.path):
@@ -79,11 +80,19 @@ def _explained(path: Path) -> Iterator[None]:
         raise LinkError(cannot_use(error, path)) from error
 
 
+def _ours(links: Sequence[Link]) -> list[Link]:
+    if not links:
+        return []
+    with _explained(links[0].root):
+        theirs = occupied(links)
+    return [link for link in links if link.ours and link.target not in theirs]
+
+
 def _held(links: Sequence[Link]) -> list[Link]:
     held = {}
     for link in links:
         with _explained(link.target):
-            if link.ours and holds(link):
+            if holds(link):
                 held[link.target] = link
     return list(held.values())
 
@@ -117,24 +126,12 @@ def _is_downloaded(link: Link, found: os.stat_result) -> bool:
     return equals_origin(link, found)
 
 
-def _with_own_names(links: Sequence[Link], asides: Sequence[Aside]) -> list[Link]:
-    """Our links, less those whose name a replaced file has not left or has already got back."""
-    theirs = set()
-    for aside in asides:
-        with _explained(aside.path):
-            if in_place(aside):
-                theirs.add(aside.path)
-    return [
-        link
-        for link in links
-        if link.ours and theirs.isdisjoint((link.target, *link.target.parents))
-    ]
-
-
 def _remove_empty_folders(link: Link) -> None:
-    for folder in link.target.relative_to(link.root).parents[:-1]:
+    for folder in link.target.parents:
+        if folder in (link.root, link.spare):
+            return
         try:
-            (link.root / folder).rmdir()
+            folder.rmdir()
         except FileNotFoundError:
             continue
         except OSError:
