@@ -130,7 +130,7 @@ class StreamsBroker(Broker):
         started = time.monotonic()
         while self.backlog(queue_name):
             if timeout is not None and time.monotonic() - started >= timeout / 1000:
-                raise QueueJoinTimeout(queue_name)
+                raise QueueJoinTimeout(queue_name)  # type: ignore[no-untyped-call]
             time.sleep(JOIN_PAUSE)
 
     def close(self) -> None:
@@ -157,7 +157,7 @@ def _as_dramatiq_error() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
-        raise ConnectionClosed(error) from error
+        raise ConnectionClosed(error) from error  # type: ignore[no-untyped-call]
 
 
 def _drain(worker: Worker) -> None:

@@ -16,9 +16,8 @@ from pipeline.broker.connection import LONGEST_BLOCK
 from pipeline.broker.leases import Leases
 from pipeline.broker.stream import Entry
 
-# Seconds.
-RECONNECT_PAUSE = 0.25
-DRAINING_PAUSE = 0.02
+RECONNECT_PAUSE = 0.25  # seconds
+DRAINING_PAUSE = 0.02  # seconds
 FORGET_AFTER_LEASES = 10  # a consumer that holds nothing and was silent this long is deleted
 
 log = structlog.get_logger()
@@ -58,6 +57,7 @@ class StreamConsumer(Consumer):
         self._has_group = False
         self._is_down = False
         self._promote_at = self._reclaim_at = self._forget_at = -math.inf
+        leases.attach(self)
 
     def __next__(self) -> Delivery | None:
         if self._draining.is_set():
@@ -91,6 +91,7 @@ class StreamConsumer(Consumer):
     def close(self) -> None:
         self.requeue(self._buffer)
         self._buffer.clear()
+        self._leases.detach(self)
 
     def _fetch(self) -> None:
         if not self._has_group:

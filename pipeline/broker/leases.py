@@ -13,8 +13,8 @@ class Leases:
     """Keeps held entries from other workers, and tells Redis what became of them.
 
     It belongs to the broker, because Dramatiq replaces a consumer while threads still run its
-    messages. A thread of its own renews the leases each third of their length, for as long as
-    anything is held, so an actor may run for any time and a paused Worker loses nothing.
+    messages. A thread of its own renews the leases each third of their length, so an actor may
+    run for any time, with the prefetch full or the Worker paused.
 
     An outcome that Redis could not take stays owed and is sent again. Raising instead would put
     the actor's thread in Dramatiq's endless five-second retry loop, which blocks a shutdown.
@@ -28,16 +28,25 @@ class Leases:
         self._owed: dict[bytes, str | None] = {}  # id: "", a dead letter's reason, None to release
         self._sending = False
         self._wanted = 0  # the count at which a waiting consumer is woken
+        self._consumers: set[object] = set()
         self._keeper: threading.Thread | None = None
         self._closed = threading.Event()
+
+    def attach(self, consumer: object) -> None:
+        with self._changed:
+            self._consumers.add(consumer)
+            if not self._keeper:
+                name = f"leases-{self.stream.name}"
+                self._keeper = threading.Thread(target=self._keep, name=name, daemon=True)
+                self._keeper.start()
+
+    def detach(self, consumer: object) -> None:
+        with self._changed:
+            self._consumers.discard(consumer)
 
     def hold(self, entries: Iterable[Entry]) -> None:
         with self._changed:
             self._held.update((entry.id, entry.deliveries) for entry in entries)
-            if self._held and not self._keeper:
-                name = f"leases-{self.stream.name}"
-                self._keeper = threading.Thread(target=self._keep, name=name, daemon=True)
-                self._keeper.start()
 
     def held(self) -> dict[bytes, int]:
         with self._changed:
@@ -104,10 +113,11 @@ class Leases:
     def _keep(self) -> None:
         while not self._closed.wait(self.lease / 3):
             with self._changed:
-                if not self._held:
+                if not self._held and not self._consumers:
                     self._keeper = None
                     return
                 running = [id for id in self._held if id not in self._owed]
             with suppress(redis.RedisError):
-                self.stream.renew(running)
+                if running:
+                    self.stream.renew(running)
                 self.send_owed()

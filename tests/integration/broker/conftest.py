@@ -1,0 +1,57 @@
+import dramatiq
+import pytest
+from dramatiq.middleware import Retries
+
+from pipeline.broker import StreamsBroker, connect
+
+
+class Fleet:
+    """Brokers and Workers on one Redis. Each broker stands for a process of its own."""
+
+    def __init__(self, url):
+        self.url = url
+        self._brokers = []
+        self._workers = []
+
+    def broker(self, url=None, **options):
+        retries = Retries(max_retries=2, min_backoff=40, max_backoff=200)
+        broker = StreamsBroker(connect(url or self.url), middleware=[retries], **options)
+        self._brokers.append(broker)
+        return broker
+
+    def recorder(self, broker, queue="default", then=lambda value: None):
+        """An actor, and the list of the values that it has been started with."""
+        seen = []
+
+        @dramatiq.actor(broker=broker, actor_name=f"record_{queue}", queue_name=queue)
+        def record(value):
+            seen.append(value)
+            then(value)
+
+        return record, seen
+
+    def start(self, broker, threads=2, timeout=50, queues=None):
+        worker = dramatiq.Worker(
+            broker, queues=queues, worker_threads=threads, worker_timeout=timeout
+        )
+        worker.start()
+        self._workers.append(worker)
+        return worker
+
+    def stop(self, worker):
+        self._workers.remove(worker)
+        worker.stop(timeout=30_000)
+
+    def close(self):
+        while self._workers:
+            self.stop(self._workers[-1])
+        for broker in self._brokers:
+            broker.close()
+            broker.client.close()
+
+
+@pytest.fixture
+def fleet(redis_url):
+    fleet = Fleet(redis_url)
+    yield fleet
+    fleet.close()
