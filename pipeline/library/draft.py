@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from pipeline.i18n import Text, text
-from pipeline.library.identity import digest, holds, identify, identify_copy, in_place, occupied
+from pipeline.library.identity import digest, holds, identify, identify_copy, occupied
 from pipeline.library.model import Arrangement, Aside, Identity, Link
 from pipeline.library.paths import file_inside, look, stays_inside
 from pipeline.library.refusals import leads_outside
@@ -39,6 +39,10 @@ class Draft:
         self.skipped: dict[str, Text] = {}
         self.places: dict[str, tuple[Path, Path]] = {}  # root and target, of unlinked files too
         self.clashes: dict[str, None] = {}
+        # A file has two links in the journal once its first was replaced and it was linked again.
+        self._earlier: dict[str, list[Link]] = {}
+        for link in journal:
+            self._earlier.setdefault(link.source, []).append(link)
         self._problems: dict[str, Text] = {}
         self._taken: set[str] = set()
         self._leaving: set[Path] = set()
@@ -69,19 +73,12 @@ class Draft:
 
     def keep_journalled(self, entry: Entry) -> bool:
         """Keep the journal's link if it holds, or if its disk is away and cannot say."""
-        link = self.journal.get(entry.source)
-        if link is None or link.identity is None:
-            return False
-        away = link.root in self.library.roots and link.root not in self._mounted
-        if not away and (link.target in self._occupied or not holds(link)):
-            return False
-        self._add(link)
-        return True
-
-    def unfinished(self, source: str) -> list[Aside]:
-        """What an earlier try has put aside for this file, or was about to."""
-        asides = self.journal[source].asides if source in self.journal else ()
-        return [aside for aside in asides if look(aside.hidden) or in_place(aside)]
+        for link in self._earlier.get(entry.source, ()):
+            away = link.root in self.library.roots and link.root not in self._mounted
+            if link.identity and (away or (link.target not in self._occupied and holds(link))):
+                self._add(link)
+                return True
+        return False
 
     def is_twin(self, entry: Entry, path: Path, found: os.stat_result) -> bool:
         """Whether `path` is this very file, or a copy of it."""
@@ -94,7 +91,7 @@ class Draft:
 
     def adopt(self, entry: Entry, root: Path, path: Path) -> None:
         """Count a file that someone else has linked."""
-        self._add(self._link(entry, root, path, identify(path.lstat()), ours=False))
+        self._add(self._link(entry, root, path, self._identify(path, path.lstat()), ours=False))
 
     def place(self, entry: Entry, root: Path, target: Path, replacing: Iterable[Path] = ()) -> None:
         """Link a file at `target`, having put `replacing` aside, unless that is a clash."""
@@ -199,9 +196,11 @@ class Draft:
         # What is decided over an empty mount point must never claim a file of the real library.
         if (origin := self.origins.get(entry.source)) is None or root not in self._mounted:
             return None
-        if self.library.mode == "copy":
-            return identify_copy(self.save_path / entry.source, origin)
-        return identify(origin)
+        return self._identify(self.save_path / entry.source, origin)
+
+    def _identify(self, path: Path, found: os.stat_result) -> Identity:
+        # Every journal that names a file gives it one identity, which is how claims are matched.
+        return identify_copy(path, found) if self.library.mode == "copy" else identify(found)
 
     def _link(
         self,
@@ -214,7 +213,8 @@ class Draft:
         asides: Sequence[Aside] = (),
         spare: Path | None = None,
     ) -> Link:
-        hidden = [aside for aside in self.unfinished(entry.source) if look(aside.hidden)]
+        earlier = self.journal.get(entry.source)
+        hidden = [aside for aside in earlier.asides if look(aside.hidden)] if earlier else []
         return Link(
             source=entry.source,
             origin=self.save_path / entry.source,

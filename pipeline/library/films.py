@@ -8,6 +8,8 @@ from pathlib import Path
 from pipeline.library import layout
 from pipeline.library.draft import Draft
 from pipeline.library.existing import DISC_FOLDERS, discs_in, videos_in
+from pipeline.library.identity import in_place
+from pipeline.library.paths import look
 from pipeline.recognition.model import Entry, Role, Work
 
 _PART = re.compile(r"[ ._-](?:cd|dvd|part|pt|dis[ck])[ ._-]?(?:\d+|[a-d])$", re.I)
@@ -24,7 +26,8 @@ def place_film(draft: Draft, work: Work, entries: Sequence[Entry], folder: Path)
     for release in releases.values():
         pending = [entry for entry in release if entry.source not in draft.links]
         if begun:
-            pending = [entry for entry in pending if not _resume(draft, entry)]
+            replacing = any(map(draft.replaces, release))
+            pending = [entry for entry in pending if not _resume(draft, entry, replacing)]
         if not pending:
             continue
         settled = next((entry for entry in release if entry.source in draft.links), None)
@@ -37,19 +40,17 @@ def place_film(draft: Draft, work: Work, entries: Sequence[Entry], folder: Path)
 def _has_begun(draft: Draft, entry: Entry) -> bool:
     if entry.source not in draft.journal:
         return False
-    hidden = (aside.hidden.exists() for aside in draft.journal[entry.source].asides)
+    hidden = (look(aside.hidden) for aside in draft.journal[entry.source].asides)
     return entry.source in draft.links or any(hidden)
 
 
-def _resume(draft: Draft, entry: Entry) -> bool:
+def _resume(draft: Draft, entry: Entry, replacing: bool) -> bool:
     """Finish what the journal says: half-way through, the folder would suggest something else."""
     link = draft.journal.get(entry.source)
     if link is None or not link.ours or link.root not in draft.library.roots:
         return False
-    going = [aside.path for aside in draft.unfinished(entry.source) if not aside.hidden.exists()]
-    if not draft.replaces(entry):
-        going = []
-    if entry.role is Role.VIDEO and link.target.exists() and link.target not in going:
+    going = [aside.path for aside in link.asides if replacing and in_place(aside)]
+    if entry.role is Role.VIDEO and look(link.target) and link.target not in going:
         return False
     draft.place(entry, link.root, link.target, going)
     return True

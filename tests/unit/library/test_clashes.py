@@ -60,8 +60,14 @@ def test_a_title_ending_in_part_2_still_takes_versions(shelf):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [([video()], PARTS), (PARTS, [video()]), ([video()], disc()), (disc(), [video()])]
-    + [(disc(), disc()), (PARTS, PARTS)],
+    [
+        ([video()], PARTS),
+        (PARTS, [video()]),
+        ([video()], disc()),
+        (disc(), [video()]),
+        (disc(), disc()),
+        (PARTS, PARTS),
+    ],
 )
 def test_parts_and_discs_clash_with_another_release_until_it_is_replaced(either, old, new):
     either.download(FILM, *old).shelve()

@@ -114,7 +114,16 @@ def test_a_crash_at_every_step_of_linking_and_of_undo_is_finished(memory, mode, 
     assert step > len(links)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LIBRARY_SEEDS", 60))))
+def test_replace_chosen_for_one_file_of_a_disc_is_finished_after_a_crash_half_way(shelf):
+    shelf.has(FILM_FILE, f"{FILM_FOLDER}/BDMV/index.bdmv")
+    download = shelf.download(FILM, *disc())
+    correction = Correction(files={disc()[1].source: FileCorrection(replace=True)})
+    links = download.journal(correction)
+    assert not survives(1, make_links, shelf.library, links)
+    assert download.shelve(correction, links) == links
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LIBRARY_SEEDS", 150))))
 def test_any_run_of_crashes_repeats_and_deletions_is_undone_to_the_tree_it_began_with(memory, seed):
     chance = random.Random(seed)
     shelf = Shelf(memory, chance.choice(["hardlink", "copy"]))

@@ -231,3 +231,18 @@ def test_arranging_while_the_disk_is_away_never_claims_the_users_file(shelf, jou
     remove_links(links)
     remove_links(download.shelve(journal=links))
     assert shelf.files() == {FILM_FILE}
+
+
+def test_a_file_linked_again_beside_the_users_replacement_is_still_ours(shelf):
+    download = shelf.download(FILM, video())
+    [first] = download.shelve()
+    first.target.unlink()
+    write(first.target, "re-encoded")
+    [second] = download.shelve(journal=[first])
+    assert download.shelve(journal=[second, first]) == [second]
+
+
+def test_a_download_that_finds_anothers_link_journals_the_same_identity(either):
+    download = either.download(FILM, video())
+    [made], [found] = download.shelve(), download.shelve()
+    assert (found.ours, found.target, found.identity) == (False, made.target, made.identity)
