@@ -5,6 +5,7 @@ import pytest
 from tests.rig.postgres import Postgres
 from tests.rig.qbittorrent import QBittorrent
 from tests.rig.redis import Redis
+from tests.rig.stack import Stack
 
 
 @pytest.fixture(scope="session")
@@ -40,3 +41,12 @@ def redis_url(redis_server):
     redis_server.flush()
     yield redis_server.url
     redis_server.start()  # the test may have left it stopped
+
+
+@pytest.fixture
+def stack(tmp_path, database_url, redis_url, qbittorrent):
+    """The pipeline over the shared servers. Nothing runs until `stack.start()`."""
+    with Stack(tmp_path, database_url, redis_url, qbittorrent) as pipeline:
+        yield pipeline
+    qbittorrent.start()  # the test may have left it stopped
+    qbittorrent.call("torrents/delete", hashes="all", deleteFiles="false")

@@ -1,0 +1,27 @@
+"""The `worker` process."""
+
+import argparse
+import signal
+import threading
+
+import structlog
+
+from pipeline.actors.worker import Workers
+from pipeline.process import start
+from pipeline.queue import QUEUES
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m pipeline.actors", description=__doc__)
+    parser.add_argument("--queues", nargs="+", choices=QUEUES, default=list(QUEUES))
+    queues = parser.parse_args().queues
+    stopping = threading.Event()
+    with start(worker=True) as services, Workers(services, queues):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: stopping.set())
+        structlog.get_logger().info("working", queues=",".join(queues))
+        stopping.wait()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Name a `catched` download, and add it to qBittorrent."""
+
+from datetime import UTC, datetime
+
+import structlog
+
+from pipeline.actors import steps
+from pipeline.actors.context import Context
+from pipeline.clients.qbittorrent import Unreachable
+from pipeline.i18n import text
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import State
+from pipeline.recognition import namer
+from pipeline.store.leases import Lease
+
+log = structlog.get_logger()
+
+NAMER_SHARE = 0.25  # of `catch_timeout`
+
+
+def add(ctx: Context, download_id: int) -> None:
+    download = ctx.store.downloads.get(download_id)
+    if not download or download.state != State.CATCHED:
+        return
+    name = _name(ctx, download) if download.chosen_name is None else download.chosen_name
+    with ctx.store.leases.hold(download) as lease:
+        if lease is None:
+            ctx.store.downloads.note(download, chosen_name=name)
+        elif lease.download.state == State.CATCHED:
+            try:
+                _add(ctx, lease, name)
+            except Unreachable as error:
+                steps.note_failed_attempt(ctx, lease.download, error.reason)
+
+
+def _name(ctx: Context, download: Download) -> str:
+    """Best effort: no failure here may stop the add."""
+    deadline = ctx.settings.worker.catch_timeout.total_seconds() * NAMER_SHARE
+    context, source_name = download.context, download.source_name
+    try:
+        if ctx.llm and (name := ctx.llm.display_name(context, source_name, deadline=deadline)):
+            return name
+        return namer.display_name(context, source_name)
+    except Exception:
+        log.exception("the namer failed")
+        return ""
+
+
+def _add(ctx: Context, lease: Lease, name: str) -> None:
+    sent_before = lease.download.add_sent_at
+    # This is also the last check that it is still `catched`. A cancel that comes later finds
+    # `add_sent_at`, and so knows that a torrent may yet appear.
+    sent_at = datetime.fromtimestamp(ctx.now(), UTC)
+    download = ctx.store.downloads.note(lease.download, chosen_name=name, add_sent_at=sent_at)
+    if download is None:
+        return
+    lease.download = download
+    if sent_before and (torrent := steps.look_hard(ctx, download)):
+        steps.attach(ctx, lease, torrent, moves.ATTACHED)
+        return
+
+    source = ctx.store.downloads.source(download.id) or _bare_magnet(download)
+    if ctx.qbittorrent.add(source, folder=download.folder, name=name):
+        how, torrent = moves.ADDED, steps.await_shown(ctx, download, bool)
+    else:
+        how, torrent = moves.ATTACHED, steps.look_hard(ctx, download)
+    if torrent:
+        steps.attach(ctx, lease, torrent, how)
+    else:
+        refusal = text("qBittorrent did not take the torrent; its log may say why.")
+        steps.note_failed_attempt(ctx, download, refusal)
+
+
+def _bare_magnet(download: Download) -> str:
+    """For an adopted torrent, whose link we never had."""
+    topics = [("btih:", download.infohash_v1), ("btmh:1220", download.infohash_v2)]
+    return "magnet:?" + "&".join(f"xt=urn:{kind}{digits}" for kind, digits in topics if digits)

@@ -1,0 +1,60 @@
+"""What an actor is given."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.clients.jellyfin import Jellyfin
+from pipeline.clients.llm import Llm
+from pipeline.clients.qbittorrent import QBittorrent
+from pipeline.clients.tmdb import Tmdb
+from pipeline.clients.webhook import Webhook
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.watching import Patience
+from pipeline.services import Services
+
+
+@dataclass(frozen=True)
+class Context(Services):
+    qbittorrent: QBittorrent
+    llm: Llm | None = None
+    tmdb: Tmdb | None = None
+    jellyfin: Jellyfin | None = None
+    webhook: Webhook | None = None
+    now: Callable[[], float] = time.time
+    sleep: Callable[[float], None] = time.sleep
+
+    @classmethod
+    def over(cls, services: Services) -> "Context":
+        """With a connection of its own to qBittorrent."""
+        settings, webhook_url = services.settings, services.settings.notify.webhook_url
+        return cls(
+            settings,
+            services.store,
+            services.live,
+            services.queue,
+            QBittorrent(settings.qbittorrent, services.store.logins),
+            Llm(settings.llm) if settings.llm.base_url else None,
+            Tmdb(settings.tmdb) if settings.tmdb.token else None,
+            Jellyfin(settings.jellyfin) if settings.jellyfin.url else None,
+            Webhook(webhook_url.get_secret_value()) if webhook_url else None,
+        )
+
+    @property
+    def patience(self) -> Patience:
+        worker = self.settings.worker
+        return Patience(
+            worker.poll_interval.total_seconds(),
+            worker.magnet_timeout.total_seconds(),
+            worker.stuck_after.total_seconds(),
+        )
+
+    @property
+    def figures_seconds(self) -> float:
+        """How long a torrent's figures are shown: a shelved one's come only from `reconcile`."""
+        return 2 * self.settings.worker.reconcile_interval.total_seconds() + 60
+
+    def save_path(self, download: Download) -> Path:
+        """Where this machine finds the download's files."""
+        return self.settings.qbittorrent.path_map.to_local(download.save_path or "")

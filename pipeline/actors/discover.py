@@ -1,0 +1,55 @@
+"""Adopt the torrents that a person, or another program, put in our category or gave our tag."""
+
+import time
+from functools import partial
+
+import structlog
+
+from pipeline.actors.context import Context
+from pipeline.actors.steps import JUST_ADDED_SECONDS
+from pipeline.intake.scrubbing import clean_name, scrub
+from pipeline.lifecycle.owning import added_anew, idle_at_adoption
+from pipeline.lifecycle.states import State
+from pipeline.lifecycle.torrent import Torrent
+from pipeline.store.owners import NewDownload
+
+log = structlog.get_logger()
+
+QBITTORRENT_SHARE = 0.02  # of its time, at most
+CHEAP_SECONDS = 0.05  # a listing this quick is mostly our own time, not qBittorrent's
+
+
+def discover(ctx: Context) -> None:
+    began = time.monotonic()
+    torrents = ctx.qbittorrent.marked().torrents
+    if (took := time.monotonic() - began) > CHEAP_SECONDS:
+        ctx.live.rest("discover", took / QBITTORRENT_SHARE)
+
+    owner_of = ctx.store.owners.of([key for torrent in torrents for key in torrent.keys])
+    theirs = {owner_of.get(key, 0) for t in torrents if not t.ours for key in t.keys}
+    ended = {download.id: download for download in ctx.store.downloads.get_many(theirs)}
+    for torrent in torrents:
+        ids = {owner_of[key] for key in torrent.keys if key in owner_of}
+        owners = [ended[id] for id in ids if id in ended]
+        if len(owners) == len(ids) and all(added_anew(owner, torrent) for owner in owners):
+            _adopt(ctx, torrent)
+        elif any(o.state == State.ORPHANED and o.added_on != torrent.added_on for o in owners):
+            ctx.queue.send("reconcile")
+
+
+def _adopt(ctx: Context, torrent: Torrent) -> None:
+    outcome, download = ctx.store.owners.create(
+        NewDownload(
+            torrent.v1,
+            torrent.v2,
+            "adopted",
+            name=clean_name(scrub(torrent.name)) if torrent.name != torrent.id else None,
+            state=State.DOWNLOADING,
+            added_on=torrent.added_on,
+            idle_seconds=idle_at_adoption(torrent, ctx.now()),
+        ),
+        may_take=partial(added_anew, torrent=torrent),
+    )
+    if outcome == "created":
+        log.info("adopted", download=download.id)
+        ctx.live.hurry([download.id], JUST_ADDED_SECONDS)

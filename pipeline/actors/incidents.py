@@ -1,0 +1,119 @@
+"""Troubles that are bigger than one download: alert once, and hold back what they would cause."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.actors.context import Context
+from pipeline.clients.qbittorrent import LoginRefused, Unreachable
+from pipeline.i18n import text
+from pipeline.library.roots import is_mounted, mark
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.reconciling import IncidentKind, is_mass_loss, still_held
+from pipeline.lifecycle.states import SHELVED, WATCHED, State
+from pipeline.lifecycle.torrent import Listing
+from pipeline.lifecycle.watching import MISSES_BEFORE_MISSING, Clock
+
+MOMENT_POLLS = 6  # a restart of qBittorrent takes less, and is not worth an alert
+
+
+def qbittorrent_is_away(ctx: Context, error: Unreachable) -> None:
+    incident = ctx.store.incidents.open().get(IncidentKind.UNREACHABLE)
+    if not (incident and incident.alerted):
+        grace = 0 if isinstance(error, LoginRefused) else _moment(ctx)
+        alert = text("{cause} Downloads wait, and nothing is lost.", cause=error.reason)
+        ctx.store.incidents.report(IncidentKind.UNREACHABLE, alert, grace=grace)
+
+
+def qbittorrent_answers(ctx: Context, *, connected: bool) -> None:
+    incidents = ctx.store.incidents
+    current = incidents.open()
+    if IncidentKind.UNREACHABLE in current:
+        incidents.close(IncidentKind.UNREACHABLE)
+    offline = current.get(IncidentKind.DISCONNECTED)
+    if connected and offline:
+        incidents.close(IncidentKind.DISCONNECTED)
+    elif not connected and not (offline and offline.alerted):
+        alert = text(
+            "qBittorrent has no network. Check its VPN or network interface. The timeouts stand "
+            "still until it is back."
+        )
+        incidents.report(IncidentKind.DISCONNECTED, alert, grace=_moment(ctx))
+
+
+def _moment(ctx: Context) -> float:
+    return max(2, MOMENT_POLLS * ctx.patience.poll_interval)
+
+
+def unmounted(ctx: Context, roots: Iterable[Path] = ()) -> set[Path]:
+    """The library's roots, and those of `roots`, that lack their marker. A new root gets one."""
+    marked = ctx.store.journal.marked_roots()
+    for root in set(ctx.library.roots) - marked:
+        with suppress(OSError):  # `shelve` says why, when it needs the folder
+            mark(root)
+            ctx.store.journal.note_marked(root)
+            marked.add(root)
+    away = {root for root in {*ctx.library.roots, *roots} & marked if not is_mounted(root)}
+    if away:
+        alert = text(
+            "The library {root} looks unmounted: its .magshelf file is absent. Nothing is linked "
+            "into it and no download changes until it is back. If it really is gone, confirm the "
+            "loss on the status page or with `magshelf reconcile --confirm`.",
+            root=", ".join(sorted(map(str, away))),
+        )
+        ctx.store.incidents.report(IncidentKind.UNMOUNTED, alert)
+    return away
+
+
+def lost_by_poll(
+    ctx: Context, expected: Sequence[Download], clocks: Mapping[int, Clock], whole: Listing | None
+) -> list[Download]:
+    """Those of `expected` that are missing, and that no incident holds back."""
+    vanished = {d.id for d in expected if clocks[d.id].misses}
+    checked = {download.id for download in expected}
+    if whole is None:  # none is missing for sure, but those that are there have come back
+        held_back(ctx, set(), checked - vanished)
+        return []
+    mass = is_mass_loss(vanished, checked)
+    if vanished and not mass:  # three of three say little; with a hundred seeding ones, a lot
+        seeding = ctx.store.downloads.in_states(SHELVED - {State.ORPHANED})
+        also = {download.id for download in seeding if not whole.find(download)}
+        if mass := is_mass_loss(vanished | also, checked | {d.id for d in seeding}):
+            vanished |= also
+    held = held_back(ctx, vanished, checked, mass=mass)
+    return [
+        download
+        for download in expected
+        if clocks[download.id].misses >= MISSES_BEFORE_MISSING and download.id not in held
+    ]
+
+
+def held_back(
+    ctx: Context, vanished: Set[int], checked: Set[int], *, mass: bool = False
+) -> Set[int]:
+    """Revise the mass-loss incident after a look at `checked`; returns whose loss must wait."""
+    incidents, kind = ctx.store.incidents, IncidentKind.VANISHED
+    if not mass and kind not in incidents.open():
+        return set()
+    with ctx.store.transaction():
+        incidents.lock()
+        incident = incidents.open().get(kind)
+        if incident is None and not mass:
+            return set()
+        earlier = ctx.store.downloads.get_many(incident.held if incident else [])
+        waiting = {d.id for d in earlier if d.state in WATCHED | SHELVED}
+        confirmed = incident is not None and incident.confirmed
+        left = waiting - checked if confirmed else still_held(waiting, vanished, checked)
+        if not left:
+            incidents.close(kind)
+        elif incident is None or left != set(incident.held):
+            alert = text(
+                "Many downloads ({count}) vanished at once from qBittorrent or the library. That "
+                "is usually a disk that is not mounted, so nothing has been changed. If they "
+                "really are gone, confirm the loss on the status page or with "
+                "`magshelf reconcile --confirm`.",
+                count=len(left),
+            )
+            incidents.report(kind, alert)
+            incidents.hold(kind, left)
+    return set() if confirmed else left

@@ -1,0 +1,99 @@
+"""Plan a download as soon as its file list is known, and again when a person corrects it."""
+
+import structlog
+
+from pipeline.actors.context import Context
+from pipeline.i18n import Text, text
+from pipeline.library.arrange import arrange
+from pipeline.library.model import Arrangement
+from pipeline.library.sources import free_bytes
+from pipeline.lifecycle import notices
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import WATCHED, State
+from pipeline.recognition.evidence import weigh_evidence
+from pipeline.recognition.model import Plan, Release
+from pipeline.recognition.planner import make_plan
+from pipeline.store.plans import Planning, Preview
+
+log = structlog.get_logger()
+
+_GIB = 1024**3
+
+
+def plan(ctx: Context, download_id: int) -> None:
+    download, planning = ctx.store.downloads.get(download_id), ctx.store.plans.get(download_id)
+    if not download or not planning or planning.settled or download.state not in WATCHED:
+        return
+    release = Release(
+        name=download.source_name or "", context=download.context, files=planning.files
+    )
+    try:
+        made = make_plan(release, planning.correction)
+        if (ctx.llm or ctx.tmdb) and not planning.correction.keep:
+            _save(ctx, download, planning, made, settled=False)  # to be seen while they think
+            made = weigh_evidence(release, planning.correction, made, llm=ctx.llm, tmdb=ctx.tmdb)
+    except Exception:  # or it would be tried for ever, and nobody told
+        log.exception("recognition failed")
+        made = Plan(doubts=(text("Recognition failed; the log has the details."),))
+    _save(ctx, download, planning, made, settled=True)
+    current = ctx.store.downloads.get(download_id)
+    if current and current.state == State.COMPLETED:
+        ctx.queue.send("shelve", download_id)
+
+
+def lay_over_library(
+    ctx: Context, download: Download, planning: Planning, made: Plan
+) -> Arrangement:
+    journal = ctx.store.journal.of(download.id)
+    return arrange(ctx.library, made, planning.correction, ctx.save_path(download), journal)
+
+
+def preview_of(arrangement: Arrangement, warnings: list[Text]) -> Preview:
+    return Preview(
+        targets=arrangement.targets,
+        skipped=arrangement.skipped,
+        problems=arrangement.problems,
+        clashes=arrangement.clashes,
+        warnings=warnings,
+    )
+
+
+def _save(
+    ctx: Context, download: Download, planning: Planning, made: Plan, *, settled: bool
+) -> None:
+    warnings = [*made.warnings, *_will_not_fit(ctx, download, planning)]
+    preview = preview_of(lay_over_library(ctx, download, planning, made), warnings)
+    store = ctx.store
+    with store.transaction():
+        current = store.downloads.get(download.id, lock=True) or download
+        if not store.plans.set_plan(download.id, planning.revision, made, preview, settled=settled):
+            return
+        title = made.works[0].title if made.works else ""
+        current = store.downloads.note(current, recognised_title=title) or current
+        if current.state == State.REVIEW and not current.torrent_gone:
+            ready = text("Check the plan, correct it if need be, then approve.")
+            store.downloads.note(
+                current, error=next(iter([*made.doubts, *preview.problems]), ready)
+            )
+        if warnings and current.state in WATCHED and store.plans.first_warning(download.id):
+            warning = notices.warning(current, warnings[0])
+            store.notifications.add(notices.Event.WARNING, warning, current)
+
+
+def _will_not_fit(ctx: Context, download: Download, planning: Planning) -> list[Text]:
+    if download.state != State.DOWNLOADING or not download.save_path:
+        return []
+    progress = ctx.live.progress([download.id]).get(download.id)
+    needed = sum(file.size for file in planning.files if file.wanted)
+    needed -= progress.downloaded if progress else download.bytes_done
+    free = free_bytes(ctx.save_path(download))
+    if free is None or needed <= free:
+        return []
+    return [
+        text(
+            "It will not fit: it needs {needed} GiB more, and the download disk has {free} GiB "
+            "free. Free some space, or cancel it.",
+            needed=f"{needed / _GIB:.1f}",
+            free=f"{free / _GIB:.1f}",
+        )
+    ]

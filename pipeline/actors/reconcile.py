@@ -1,0 +1,62 @@
+"""Check the shelved downloads against qBittorrent and the disk. It deletes nothing."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pipeline.actors import incidents, steps
+from pipeline.actors.context import Context
+from pipeline.library.model import Link
+from pipeline.library.roots import is_mounted, mark
+from pipeline.library.unlinking import is_present
+from pipeline.lifecycle import reconciling
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.reconciling import IncidentKind
+from pipeline.lifecycle.states import SHELVED, State
+from pipeline.lifecycle.torrent import Listing
+
+
+def reconcile(ctx: Context) -> None:
+    downloads = ctx.store.downloads.in_states(SHELVED)
+    videos = ctx.store.journal.videos([download.id for download in downloads])
+    # A root that the settings no longer name matters while something is believed to be in it.
+    roots = {v.root for d in downloads if d.state != State.TARGET_MISSING for v in videos[d.id]}
+    earlier = ctx.store.incidents.open().get(IncidentKind.UNMOUNTED)
+    accepted = earlier is not None and earlier.confirmed
+    if accepted:
+        for root in ctx.library.roots:
+            mark(root)
+    away = set() if accepted else incidents.unmounted(ctx, roots)
+    listing = ctx.qbittorrent.everything() if downloads else Listing([])
+
+    there = _videos_there(downloads, videos, away)
+    if not accepted and not all(map(is_mounted, roots - away)):
+        return  # it went away while we were looking
+    checked = [download for download in downloads if download.id in there]
+    found = {d.id: torrent for d in checked if (torrent := listing.find(d))}
+    decided = {
+        d.id: reconciling.reconcile(d.state, torrent=d.id in found, videos=there[d.id])
+        for d in checked
+    }
+    vanished = {id for id, how in decided.items() if how and how is not moves.HEALED}
+    mass = not accepted and reconciling.is_mass_loss(vanished, decided.keys())
+    held = incidents.held_back(ctx, vanished, decided.keys(), mass=mass)
+    for seen in checked:
+        download = steps.learn(ctx, seen, found[seen.id]) if seen.id in found else seen
+        if download and (how := decided[seen.id]) and seen.id not in held:
+            steps.move(ctx, download, how)
+    ctx.live.show(found, seconds=ctx.figures_seconds)
+    if earlier and not away:
+        ctx.store.incidents.close(IncidentKind.UNMOUNTED)
+
+
+def _videos_there(
+    downloads: Sequence[Download], videos: Mapping[int, Sequence[Link]], away: set[Path]
+) -> dict[int, list[bool]]:
+    """Leaves out the downloads of which the disk cannot say."""
+    there = {}
+    for download in downloads:
+        seen = [None if link.root in away else is_present(link) for link in videos[download.id]]
+        if None not in seen:
+            there[download.id] = [bool(present) for present in seen]
+    return there

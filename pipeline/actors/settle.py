@@ -1,0 +1,146 @@
+"""Pay what a cancel, an undo or a remove still owes. The scheduler repeats it until paid."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+import structlog
+
+from pipeline.actors import incidents, steps
+from pipeline.actors.context import Context
+from pipeline.i18n import Text, text
+from pipeline.library.model import Link, LinkError, Unmounted
+from pipeline.library.unlinking import remove_links
+from pipeline.lifecycle import notices
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import LINK_DEBTS, TORRENT_DEBTS, Debt
+from pipeline.lifecycle.torrent import Phase, Torrent
+from pipeline.store.leases import Lease
+
+log = structlog.get_logger()
+
+LATE_ADD_SECONDS = 120  # how long an Add that was never seen to land is waited for
+
+
+def settle(ctx: Context, download_id: int) -> None:
+    download = ctx.store.downloads.get(download_id)
+    if not download or not download.owes:
+        return
+    with ctx.store.leases.hold(download) as lease:
+        if lease is None:
+            return
+        download = lease.download
+        # Links first: once the data is deleted they are last copies, and would be spared.
+        if LINK_DEBTS.intersection(download.owes) and _unlink(ctx, download):
+            ctx.store.downloads.discharge(download, LINK_DEBTS)
+        if TORRENT_DEBTS.intersection(download.owes) and _command(ctx, lease):
+            ctx.store.downloads.discharge(download, TORRENT_DEBTS)
+
+
+def take_back(
+    ctx: Context, download: Download, links: Sequence[Link], *, even_last_copies: bool = False
+) -> None:
+    """Unlink those of `links` that nobody else counts on, and forget them all."""
+    unclaimed = ctx.store.journal.unclaimed(download.id, links)
+    kept = remove_links(unclaimed, even_last_copies=even_last_copies)
+    if kept:
+        log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
+    tell_jellyfin(ctx, unclaimed)
+    ctx.store.journal.pass_on(download.id, links)
+
+
+def tell_jellyfin(ctx: Context, links: Sequence[Link]) -> None:
+    if ctx.jellyfin and links:
+        ctx.store.refreshes.ask({k.root / k.target.relative_to(k.root).parts[0] for k in links})
+        ctx.queue.send("refresh")
+
+
+def _unlink(ctx: Context, download: Download) -> bool:
+    everything = Debt.UNLINK_ALL in download.owes
+    journal = ctx.store.journal
+    read = journal.of if everything or Debt.UNLINK in download.owes else journal.unshelved
+    try:
+        if links := read(download.id):
+            take_back(ctx, download, links, even_last_copies=everything)
+    except Unmounted as error:
+        incidents.unmounted(ctx, [error.root])
+        return False
+    except LinkError as error:
+        _warn_once(ctx, download, error.reason)
+        return False
+    return True
+
+
+def _warn_once(ctx: Context, download: Download, cause: Text) -> None:
+    if download.error != cause:
+        with ctx.store.transaction():
+            if noted := ctx.store.downloads.note(download, error=cause):
+                warning = notices.warning(noted, cause)
+                ctx.store.notifications.add(notices.Event.WARNING, warning, noted)
+
+
+def _command(ctx: Context, lease: Lease) -> bool:
+    """Whether a fresh look shows that the torrent is as it was asked to be."""
+    torrent = steps.look_hard(ctx, lease.download)
+    if torrent is None:
+        sent = lease.download.add_sent_at
+        return sent is None or ctx.now() - sent.timestamp() > LATE_ADD_SECONDS
+    # It may be a hybrid that another download wants, or have been sent again while we looked.
+    download = steps.learn(ctx, lease.download, torrent) and ctx.store.downloads.get(
+        lease.download.id
+    )
+    if not download or not download.owner or download.version != lease.download.version:
+        return False
+    lease.download = download
+    if {Debt.DELETE, Debt.DELETE_DATA}.intersection(download.owes):
+        return _delete(ctx, lease, torrent)
+    if Debt.STOP in download.owes:
+        return _stop(ctx, lease, torrent)
+    steps.start_if_halted(ctx, lease, torrent)
+    return True
+
+
+def _stop(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
+    def halted(shown: Torrent | None) -> bool:
+        return bool(shown and shown.phase in (Phase.STOPPED, Phase.BROKEN, Phase.SEEDING))
+
+    if not torrent.ours or torrent.finished:
+        return True
+    if torrent.phase is Phase.BUSY and torrent.status != "checkingDL":
+        return False  # it may prove to be finished, and then it goes on seeding
+    lease.lingers = True
+    ctx.qbittorrent.stop(torrent.id)
+    shown = steps.await_shown(ctx, lease.download, lambda t: t is None or halted(t))
+    lease.lingers = False
+    return halted(shown)
+
+
+def _delete(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
+    data = Debt.DELETE_DATA in lease.download.owes
+    if data and (other := _sharer(ctx, torrent)):
+        data = False
+        kept = text("Its data was kept, because the torrent “{name}” uses it too.", name=other.name)
+        _warn_once(ctx, lease.download, kept)
+    lease.lingers = True
+    ctx.qbittorrent.delete(torrent.id, data=data)
+    shown = steps.await_shown(ctx, lease.download, lambda t: t is None)
+    lease.lingers = False
+    return shown is None and steps.look_hard(ctx, lease.download) is None
+
+
+def _sharer(ctx: Context, torrent: Torrent) -> Torrent | None:
+    """Another torrent with a file at the same path, as a cross-seed has."""
+
+    def paths(of: Torrent) -> set[PurePosixPath]:
+        return {_path(of.save_path) / file.path for file in ctx.qbittorrent.files(of.id)}
+
+    ours, top = paths(torrent), _path(torrent.content_path or torrent.save_path)
+    for other in ctx.qbittorrent.everything().torrents:
+        theirs = _path(other.content_path or other.save_path)
+        near = top.is_relative_to(theirs) or theirs.is_relative_to(top)
+        if other.id != torrent.id and near and not ours.isdisjoint(paths(other)):
+            return other
+    return None
+
+
+def _path(remote: str) -> PurePosixPath:
+    return PurePosixPath(remote.replace("\\", "/"))

@@ -1,0 +1,138 @@
+"""Link a `completed` download into the library, or ask a person."""
+
+from contextlib import suppress
+
+import structlog
+
+from pipeline.actors import incidents, steps
+from pipeline.actors.context import Context
+from pipeline.actors.plan import lay_over_library, preview_of
+from pipeline.actors.settle import take_back, tell_jellyfin
+from pipeline.i18n import Text, text
+from pipeline.library.linking import make_links
+from pipeline.library.model import Link, LinkError, Raced, Unmounted
+from pipeline.library.sources import missing_sources
+from pipeline.library.unlinking import is_present
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import LINK_DEBTS, State
+from pipeline.recognition.model import Plan
+from pipeline.store.plans import Planning, Preview
+
+log = structlog.get_logger()
+
+LATE_FILE_POLLS = 3  # a network share can show a finished file late
+
+
+def shelve(ctx: Context, download_id: int) -> None:
+    download = ctx.store.downloads.get(download_id)
+    if not download or download.state != State.COMPLETED:
+        return
+    with ctx.store.leases.hold(download) as lease:
+        if not lease or lease.download.state != State.COMPLETED:
+            return
+        if LINK_DEBTS.intersection(lease.download.owes):
+            return  # an undo comes first
+        final = _with_final_files(ctx, lease.download)
+        planning = ctx.store.plans.get(download_id)
+        if not final or not planning:
+            return
+        if not planning.settled or not planning.plan:
+            ctx.queue.send("plan", download_id)
+            return
+        try:
+            _shelve(ctx, final, planning, planning.plan)
+        except Unmounted as error:
+            if error.root not in incidents.unmounted(ctx, [error.root]):
+                _ask(ctx, final, planning, _cannot_create(error))
+        except Raced:
+            log.info("the library changed meanwhile; trying again")
+        except LinkError as error:
+            _ask(ctx, final, planning, error.reason)
+
+
+def _with_final_files(ctx: Context, download: Download) -> Download | None:
+    """None unless the torrent is still finished, or is gone and has left its files."""
+    torrent = steps.look(ctx, download)
+    if torrent is None:
+        return download if download.torrent_gone else None
+    learned = steps.learn(ctx, download, torrent) if torrent.finished else None
+    return learned and steps.store_files(ctx, learned, torrent)
+
+
+def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) -> None:
+    incidents.unmounted(ctx)  # a root that is new gets its marker
+    arrangement = lay_over_library(ctx, download, planning, plan)
+    warnings = planning.preview.warnings if planning.preview else []
+    planning.preview = preview_of(arrangement, warnings)
+    if plan.doubts and not planning.approved:
+        return _ask(ctx, download, planning, plan.doubts[0])
+    if plan.entries and (absent := missing_sources(ctx.save_path(download), planning.files)):
+        if ctx.now() - download.updated_at.timestamp() > LATE_FILE_POLLS * _poll_seconds(ctx):
+            _ask(ctx, download, planning, _not_found(download, str(absent[0])))
+        return None
+    if arrangement.problems:
+        return _ask(ctx, download, planning, arrangement.problems[0])
+
+    _drop_leftovers(ctx, download, arrangement.links)
+    ctx.store.journal.write(download.id, arrangement.links)
+    make_links(ctx.library, arrangement.links)
+    tell_jellyfin(ctx, arrangement.links)
+    # If a cancel has won, the links stay unshelved in the journal, and `settle` takes them back.
+    with ctx.store.transaction():
+        done = ctx.store.downloads.move(download, moves.LINKED)
+        if done:
+            ctx.store.journal.mark_shelved(download.id)
+            ctx.store.plans.set_preview(download.id, planning.revision, planning.preview)
+    return steps.follow_up(ctx, download, done, moves.LINKED)
+
+
+def _poll_seconds(ctx: Context) -> float:
+    return min(ctx.patience.poll_interval, 5)
+
+
+def _drop_leftovers(ctx: Context, download: Download, links: list[Link]) -> None:
+    """What an earlier try journalled and this one does not want, unless it is on the shelf."""
+    wanted = {link.target for link in links}
+    unshelved = {link.target for link in ctx.store.journal.unshelved(download.id)}
+    leftovers = [
+        link
+        for link in ctx.store.journal.of(download.id)
+        if link.target not in wanted and (link.target in unshelved or is_present(link) is False)
+    ]
+    current = [link for link in leftovers if link.root in ctx.library.roots]
+    if leftovers:
+        take_back(ctx, download, current)
+        ctx.store.journal.pass_on(download.id, leftovers)
+
+
+def _ask(ctx: Context, download: Download, planning: Planning, why: Text) -> None:
+    preview = planning.preview or Preview()
+    if why not in [*preview.problems, *(planning.plan.doubts if planning.plan else ())]:
+        preview.problems.append(why)
+    if unfinished := ctx.store.journal.unshelved(download.id):
+        with suppress(LinkError, Unmounted):  # then they stay journalled, for the next try
+            take_back(ctx, download, unfinished)
+    with ctx.store.transaction():
+        asked = ctx.store.downloads.move(download, moves.UNSURE, error=why)
+        if asked:
+            ctx.store.plans.set_preview(download.id, planning.revision, preview)
+            ctx.store.plans.set_approved(download.id, False)
+    steps.follow_up(ctx, download, asked, moves.UNSURE)
+
+
+def _not_found(download: Download, local: str) -> Text:
+    return text(
+        "qBittorrent saved the files in {remote}, but Magshelf finds no complete file at {local}. "
+        "If the two see the disk under different paths, set qbittorrent.path_map; then approve.",
+        remote=download.save_path or "",
+        local=local,
+    )
+
+
+def _cannot_create(error: Unmounted) -> Text:
+    return text(
+        "Magshelf cannot write to the library folder {root}. Check its path and permissions, "
+        "then approve.",
+        root=str(error.root),
+    )

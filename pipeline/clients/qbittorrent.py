@@ -1,0 +1,211 @@
+"""The one adapter to qBittorrent, 4.5 to 5.3.
+
+It polls `torrents/info` and never `sync/maindata`, which can crash a 5.x server.
+"""
+
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import qbittorrentapi as api
+
+from pipeline.clients.qbittorrent_login import CarefulClient, LoginLedger, LoginRefused, Unreachable
+from pipeline.i18n import Text, text
+from pipeline.lifecycle.torrent import ADDED_TAG, Listing, Phase, Torrent
+from pipeline.recognition.model import TorrentFile
+from pipeline.settings import QbittorrentSettings
+
+__all__ = ["LoginRefused", "Preferences", "QBittorrent", "Unreachable"]
+
+PREFERENCES_SECONDS = 60
+_NO_ETA = 8_640_000
+_PHASES = {
+    status: phase
+    for phase, statuses in {
+        Phase.TRYING: "metaDL forcedMetaDL downloading stalledDL forcedDL",
+        Phase.QUEUED: "queuedDL",
+        Phase.STOPPED: "pausedDL stoppedDL",
+        Phase.SEEDING: "uploading stalledUP forcedUP queuedUP pausedUP stoppedUP",
+        Phase.BROKEN: "error missingFiles",
+    }.items()
+    for status in statuses.split()
+}
+
+
+@dataclass(frozen=True)
+class Preferences:
+    save_path: str
+    keeps_unfinished_apart: bool
+    download_slots: int | None  # None without queueing
+
+
+class QBittorrent:
+    """Safe to share between threads: the library's client is not, so calls take turns."""
+
+    def __init__(self, settings: QbittorrentSettings, ledger: LoginLedger) -> None:
+        self._settings = settings
+        self._client = CarefulClient(settings, ledger)
+        self._lock = threading.Lock()
+        self._failure: tuple[float, Text] | None = None
+        self._preferences: tuple[float, Preferences] | None = None
+
+    def close(self) -> None:
+        self._client._trigger_session_initialization()
+
+    @contextmanager
+    def _turn(self) -> Iterator[Any]:
+        if not self._settings.url:
+            raise Unreachable(text("No qBittorrent is set: set qbittorrent.url."))
+        asked_at = time.monotonic()
+        with self._lock:
+            # Those who waited behind a hung call share its fate and not its wait.
+            if self._failure and self._failure[0] > asked_at:
+                raise Unreachable(self._failure[1])
+            try:
+                yield self._client
+            except (api.APIError, KeyError, TypeError, ValueError) as error:
+                self._client.forget_server()
+                self._failure = time.monotonic(), self._explain(error)
+                raise Unreachable(self._failure[1]) from None
+
+    def _explain(self, error: Exception) -> Text:
+        address = urlsplit(self._settings.url or "").netloc.rpartition("@")[2]
+        if isinstance(error, api.HTTP403Error) and self._settings.api_key:
+            return text("qBittorrent refused the API key. Check qbittorrent.api_key.")
+        if isinstance(error, api.HTTP401Error):
+            return text(
+                "qBittorrent at {address} turned the request down. The port in qbittorrent.url "
+                "must be the one that qBittorrent itself listens on, also in a container.",
+                address=address,
+            )
+        if type(error) is api.APIConnectionError:
+            return text(
+                "qBittorrent does not answer at {address}. Check that it is running and that "
+                "qbittorrent.url is right.",
+                address=address,
+            )
+        return text(
+            "What answers at {address} is not a working qBittorrent ({error}). Check "
+            "qbittorrent.url.",
+            address=address,
+            error=type(error).__name__,
+        )
+
+    def version(self) -> str:
+        with self._turn() as client:
+            return str(client.app_version())
+
+    def connected(self) -> bool:
+        """False when qBittorrent has no network, as when its VPN is down."""
+        with self._turn() as client:
+            return bool(client.transfer_info()["connection_status"] != "disconnected")
+
+    def preferences(self) -> Preferences:
+        if self._preferences and time.monotonic() - self._preferences[0] < PREFERENCES_SECONDS:
+            return self._preferences[1]
+        with self._turn() as client:
+            row = client.app_preferences()
+            queueing = row["queueing_enabled"] and row["max_active_downloads"] >= 0
+            slots = row["max_active_downloads"] if queueing else None
+            preferences = Preferences(row["save_path"], row["temp_path_enabled"], slots)
+        self._preferences = time.monotonic(), preferences
+        return preferences
+
+    def torrents(self, ids: Collection[str]) -> Listing:
+        """Cheap however many torrents there are, but blind to a hybrid's former id."""
+        return self._info(torrent_hashes=ids) if ids else Listing([])
+
+    def everything(self) -> Listing:
+        return self._info()
+
+    def marked(self) -> Listing:
+        """Those in our category or with our tag. The filters combine with AND, so it asks twice."""
+        both = [self._info(category=self._settings.category), self._info(tag=self._settings.tag)]
+        return Listing({t.id: t for listing in both for t in listing.torrents}.values())
+
+    def _info(self, **filters: object) -> Listing:
+        with self._turn() as client:
+            return Listing(map(_torrent, client.torrents_info(**filters)))
+
+    def files(self, torrent_id: str) -> list[TorrentFile]:
+        """Empty before the metadata arrives, and when the torrent is gone."""
+        with self._turn() as client:
+            try:
+                rows = client.torrents_files(torrent_id)
+            except api.NotFound404Error:
+                return []
+            return [
+                TorrentFile(path=row["name"], size=row["size"], wanted=row["priority"] != 0)
+                for row in rows
+            ]
+
+    def is_private(self, torrent_id: str) -> bool | None:
+        with self._turn() as client:
+            try:
+                private: bool | None = client.torrents_properties(torrent_id).get("is_private")
+            except api.NotFound404Error:
+                return None
+            return private
+
+    def add(self, source: str | bytes, *, folder: str, name: str) -> bool:
+        """False if refused, which may mean "already there". Only a listing proves either."""
+        # Torrents in one folder overwrite each other's files, finished or not.
+        apart = folder if self.preferences().keeps_unfinished_apart else None
+        base = self._settings.savepath
+        with self._turn() as client:
+            try:
+                reply = client.torrents_add(
+                    **{"urls" if isinstance(source, str) else "torrent_files": source},
+                    save_path=f"{base.rstrip('/')}/{folder}" if base else folder,
+                    download_path=apart,
+                    use_auto_torrent_management=False,
+                    category=self._settings.category,
+                    tags=ADDED_TAG,
+                    rename=name or None,
+                    is_stopped=False,
+                    stop_condition="None",
+                    content_layout="Original",  # the top folder's name is evidence
+                )
+            except (api.Conflict409Error, api.UnsupportedMediaType415Error):
+                return False
+            return bool(reply != "Fails.")
+
+    def start(self, torrent_id: str) -> None:
+        with self._turn() as client:
+            client.torrents_start(torrent_id)
+
+    def stop(self, torrent_id: str) -> None:
+        with self._turn() as client:
+            client.torrents_stop(torrent_id)
+
+    def delete(self, torrent_id: str, *, data: bool) -> None:
+        with self._turn() as client:
+            client.torrents_delete(delete_files=data, torrent_hashes=torrent_id)
+
+
+def _torrent(row: dict[str, Any]) -> Torrent:
+    return Torrent(
+        id=row["hash"],
+        v1=row["infohash_v1"] or None,
+        v2=row["infohash_v2"] or None,
+        phase=_PHASES.get(row["state"], Phase.BUSY),
+        status=row["state"],
+        name=row["name"],
+        ours=ADDED_TAG in row["tags"].split(", "),
+        has_metadata=row["total_size"] > 0,
+        progress=row["progress"] or 0,
+        size=row["size"],
+        bytes_done=row["completed"],
+        speed=row["dlspeed"],
+        eta=row["eta"] if 0 <= row["eta"] < _NO_ETA else None,
+        seeds=row["num_seeds"],
+        ratio=row["ratio"],
+        seeding_time=row["seeding_time"],
+        added_on=row["added_on"],
+        save_path=row["save_path"],
+        content_path=row["content_path"],
+    )

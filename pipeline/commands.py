@@ -1,0 +1,240 @@
+"""What a person can do to a download, shared by every front end.
+
+A command waits for no lease and asks nothing of qBittorrent. It records what is still owed in
+its own transaction, and `settle` pays that.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Unpack
+
+import redis
+
+from pipeline.i18n import ExplainedError, text
+from pipeline.library.roots import require_mounted
+from pipeline.library.unlinking import last_copies
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.reconciling import IncidentKind
+from pipeline.lifecycle.states import ACTIVE, GAVE_UP, Debt, State
+from pipeline.lifecycle.transitions import Move
+from pipeline.recognition.model import Correction
+from pipeline.services import Services
+from pipeline.store.downloads import Facts
+from pipeline.views import CORRECTABLE
+
+REPLAN_WAIT_SECONDS = 10
+
+
+class NotFound(ExplainedError):
+    pass
+
+
+class Refused(ExplainedError):
+    """The download's state, or the safety of its files, forbids it. Nothing has changed."""
+
+
+class Invalid(ExplainedError):
+    """The request makes no sense in any state."""
+
+
+def find(services: Services, download_id: int, *, lock: bool = False) -> Download:
+    download = services.store.downloads.get(download_id, lock=lock)
+    if download is None:
+        raise NotFound(text("There is no download {id}.", id=download_id))
+    return download
+
+
+@contextmanager
+def _locked(services: Services, download_id: int) -> Iterator[Download]:
+    """The row as it is now. No actor can move it first, so a person always wins."""
+    with services.store.transaction():
+        yield find(services, download_id, lock=True)
+
+
+def _check(download: Download, move: Move) -> None:
+    if download.state not in move.sources:
+        raise Refused(
+            text("That cannot be done now: the download is “{state}”.", state=download.state)
+        )
+    if move.target in ACTIVE and not download.owner:
+        raise Refused(text("This torrent was sent again since. Use the newer download."))
+
+
+def _move(services: Services, download: Download, move: Move, **facts: Unpack[Facts]) -> Download:
+    _check(download, move)
+    moved = services.store.downloads.move(download, move, **facts)
+    assert moved, "the row is locked and was checked"
+    return moved
+
+
+def _cancelling(download: Download) -> set[str]:
+    owes = {*download.owes} - {Debt.START}
+    if download.state in moves.CANCEL.sources:
+        owes |= {Debt.UNLINK_UNSHELVED, Debt.STOP} if download.owner else {Debt.UNLINK_UNSHELVED}
+    return owes
+
+
+def cancel(services: Services, download_id: int) -> Download:
+    with _locked(services, download_id) as download:
+        download = _move(services, download, moves.CANCEL, owes=sorted(_cancelling(download)))
+    services.queue.send("settle", download_id)
+    return download
+
+
+def retry(services: Services, download_id: int) -> Download:
+    download = _retry(services, download_id)
+    services.store.logins.allow_again()
+    services.queue.send("catch", download_id)
+    return download
+
+
+def retry_all(services: Services, *, author: int | None = None) -> list[Download]:
+    """Every `failed` and `stuck` download that can be retried; with `author`, only theirs."""
+    retried = []
+    for download in services.store.downloads.in_states(GAVE_UP):
+        if author in (None, download.author):
+            with suppress(Refused):
+                retried.append(_retry(services, download.id))
+    services.store.logins.allow_again()
+    services.queue.send_all(("catch", download.id) for download in retried)
+    return retried
+
+
+def _retry(services: Services, download_id: int) -> Download:
+    with _locked(services, download_id) as download:
+        return _move(
+            services, download, moves.RETRY, idle_seconds=0, added_on=None, torrent_gone=False
+        )
+
+
+def approve(services: Services, download_id: int, *, revision: int | None = None) -> Download:
+    """`revision` is that of the plan which the person saw."""
+    with _locked(services, download_id) as download:
+        _check(download, moves.APPROVE)
+        planning = services.store.plans.get(download_id)
+        if planning is None or planning.plan is None:
+            raise Refused(text("The plan is still being made. Try again in a moment."))
+        if revision not in (None, planning.revision):
+            raise Refused(text("The plan has changed since you saw it. Look at it again."))
+        if not planning.plan.entries and not planning.correction.keep:
+            raise Refused(
+                text("The plan links nothing. Correct it, or keep the torrent without shelving.")
+            )
+        services.store.plans.set_approved(download_id, True)
+        download = _move(services, download, moves.APPROVE)
+    services.queue.send("shelve", download_id)
+    return download
+
+
+def correct(services: Services, download_id: int, correction: Correction) -> Download:
+    """Lay the fields that `correction` sets over the earlier ones, and wait a little for the plan.
+
+    The worker makes it: it has the parsers, the library and the outside services.
+    """
+    plans = services.store.plans
+    with _locked(services, download_id) as download:
+        planning = plans.get(download_id)
+        if download.state not in CORRECTABLE or planning is None:
+            raise Refused(
+                text(
+                    "A plan can be corrected once the file list is known, while it downloads or "
+                    "is in review. For a shelved one, undo and relink first."
+                )
+            )
+        if unknown := correction.files.keys() - {file.path for file in planning.files}:
+            raise Invalid(text("The torrent has no file “{path}”.", path=min(unknown)))
+        plans.set_correction(download_id, _laid_over(planning.correction, correction))
+    deadline = time.monotonic() + REPLAN_WAIT_SECONDS
+    while time.monotonic() < deadline and not plans.is_settled(download_id):
+        services.queue.send("plan", download_id)
+        time.sleep(0.05)
+    return find(services, download_id)
+
+
+def _laid_over(earlier: Correction, later: Correction) -> Correction:
+    changes = {name: getattr(later, name) for name in later.model_fields_set}
+    if later.files:
+        changes["files"] = earlier.files | later.files
+    if later.title or later.hint:  # it may be another work now
+        changes.setdefault("tmdb_id", None)
+    return earlier.model_copy(update=changes)
+
+
+def undo(services: Services, download_id: int) -> Download:
+    journal = services.store.journal
+    _check(find(services, download_id), moves.UNDO)
+    links = journal.unclaimed(download_id, journal.of(download_id))
+    try:
+        require_mounted(link.root for link in links)
+        last = last_copies(links)
+    except ExplainedError as error:
+        raise Refused(error.reason) from None
+    if last:
+        raise Refused(
+            text(
+                "Undo would destroy the only copy of {path}: the downloaded file is gone. To "
+                "delete it anyway, remove the download with its library files.",
+                path=str(last[0]),
+            )
+        )
+    with _locked(services, download_id) as download:
+        download = _move(services, download, moves.UNDO, owes=[*{*download.owes, Debt.UNLINK}])
+        services.store.plans.set_approved(download_id, False)
+    services.queue.send("settle", download_id)
+    return download
+
+
+def relink(services: Services, download_id: int) -> Download:
+    with _locked(services, download_id) as download:
+        undone = download.state == State.REVERTED
+        download = _move(
+            services, download, moves.RELINK_UNDONE if undone else moves.RELINK_MISSING
+        )
+    if not undone:
+        services.queue.send("shelve", download_id)
+    return download
+
+
+def remove(
+    services: Services,
+    download_id: int,
+    *,
+    torrent: bool = False,
+    data: bool = False,
+    library: bool = False,
+) -> Download:
+    """Does what cancel does, then deletes only what is asked for by name."""
+    if data and not torrent:
+        raise Refused(
+            text("qBittorrent deletes data only together with its torrent. Ask for both.")
+        )
+    with _locked(services, download_id) as download:
+        owes = _cancelling(download)
+        if torrent and download.owner:
+            owes.add(Debt.DELETE_DATA if data else Debt.DELETE)
+        if library:
+            owes.add(Debt.UNLINK_ALL)
+        download = _move(services, download, moves.REMOVE, owes=sorted(owes))
+    services.queue.send("settle", download_id)
+    return download
+
+
+def reconcile(services: Services, *, confirm: bool = False) -> None:
+    """Check the shelved downloads now. `confirm` accepts the loss that an incident holds back."""
+    if confirm:
+        services.store.incidents.confirm([IncidentKind.UNMOUNTED, IncidentKind.VANISHED])
+    services.store.logins.allow_again()
+    with suppress(redis.RedisError):  # a Redis that comes back empty has it due anyway
+        services.live.make_due("reconcile")  # in case one is running and has looked already
+    services.queue.send("reconcile")
+
+
+ACTIONS: dict[str, Callable[[Services, int], Download]] = {
+    "cancel": cancel,
+    "retry": retry,
+    "approve": approve,
+    "undo": undo,
+    "relink": relink,
+}

@@ -1,0 +1,41 @@
+"""Taking a submission: record, enqueue, answer. Nothing here waits for anything but Postgres."""
+
+from dataclasses import dataclass
+
+from pipeline.intake.source import Submission
+from pipeline.lifecycle.download import Download, Origin
+from pipeline.lifecycle.owning import Outcome
+from pipeline.services import Services
+from pipeline.store.owners import NewDownload
+
+
+@dataclass(frozen=True)
+class Taken:
+    outcome: Outcome
+    download: Download
+
+
+def ingest(
+    services: Services, submission: Submission, *, origin: Origin, author: int | None = None
+) -> list[Taken]:
+    """One result for each torrent, in order. `author` is a Telegram user."""
+    results: dict[int, Taken] = {}
+    for source in submission.sources:
+        outcome, download = services.store.owners.create(
+            NewDownload(
+                source.v1,
+                source.v2,
+                origin,
+                name=source.name,
+                context=source.context,
+                author=author,
+                private=source.private,
+                magnet=source.magnet,
+                data=source.data,
+            )
+        )
+        results.setdefault(download.id, Taken(outcome, download))
+    services.queue.send_all(
+        ("catch", id) for id, taken in results.items() if taken.outcome == "created"
+    )
+    return list(results.values())

@@ -1,0 +1,67 @@
+"""A download as its row has it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pipeline.i18n import Text
+
+Origin = Literal["api", "web", "telegram", "adopted"]
+
+ID_LENGTH = 40  # qBittorrent cuts a v2 hash to this
+SHORT_HASH_LENGTH = 12
+
+
+def hash_keys(v1: str | None, v2: str | None) -> list[str]:
+    """The ids that qBittorrent may list a torrent under, the lasting one first."""
+    return [digest[:ID_LENGTH] for digest in (v2, v1) if digest]
+
+
+def short_hash(v1: str | None, v2: str | None) -> str:
+    return (v1 or v2 or "")[:SHORT_HASH_LENGTH]
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    """The columns are explained in the migrations. The magnet is not here: it holds passkeys."""
+
+    id: int
+    state: str
+    version: int
+    owner: bool
+    infohash_v1: str | None
+    infohash_v2: str | None
+    folder: str
+    source_name: str | None
+    chosen_name: str | None
+    display_name: str
+    recognised_title: str
+    context: str
+    origin: str
+    author: int | None
+    private: bool | None
+    error_code: str | None
+    error: Text | None
+    owes: list[str]
+    add_sent_at: datetime | None
+    added_on: int | None
+    save_path: str | None
+    has_files: bool
+    torrent_gone: bool
+    idle_seconds: float
+    bytes_done: int
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def keys(self) -> list[str]:
+        return hash_keys(self.infohash_v1, self.infohash_v2)
+
+    @property
+    def title(self) -> str:
+        return (
+            self.display_name
+            or self.recognised_title
+            or self.source_name
+            or short_hash(self.infohash_v1, self.infohash_v2)
+        )

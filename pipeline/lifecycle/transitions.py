@@ -1,0 +1,66 @@
+"""The whole state machine. A download changes state by these moves and no others."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from pipeline.lifecycle.states import ACTIVE, DRIFTED, GAVE_UP, SHELVED
+from pipeline.lifecycle.states import ErrorCode as E
+from pipeline.lifecycle.states import State as S
+
+
+@dataclass(frozen=True)
+class Move:
+    made_by: str
+    sources: Set[S]
+    target: S
+    code: E | None = None
+    silent: bool = False  # notifies nobody, though its target usually does
+
+
+_FINISHED = {S.COMPLETED, S.REVIEW}
+
+# fmt: off
+ADDED          = Move("add",       {S.CATCHED},          S.DOWNLOADING)
+ATTACHED       = Move("catch",     {S.CATCHED},          S.DOWNLOADING)
+NOT_ADDED      = Move("catch",     {S.CATCHED},          S.FAILED, E.QBIT_ADD)
+
+FINISHED       = Move("poll",      {S.DOWNLOADING},      S.COMPLETED)
+TIMED_OUT      = Move("poll",      {S.DOWNLOADING},      S.FAILED, E.MAGNET_TIMEOUT)
+STALLED        = Move("poll",      {S.DOWNLOADING},      S.STUCK, E.STALLED)
+BROKE          = Move("poll",      {S.DOWNLOADING},      S.FAILED, E.QBIT_ERROR)
+LEFT_FILES     = Move("poll",      {S.DOWNLOADING},      S.REVIEW)
+LOST           = Move("poll",      {S.DOWNLOADING, *_FINISHED}, S.FAILED, E.TORRENT_MISSING)
+UNFINISHED     = Move("poll",      _FINISHED,            S.DOWNLOADING)
+MERGED         = Move("poll",      ACTIVE,               S.CANCELLED, E.DUPLICATE)
+
+REVIVED        = Move("recover",   GAVE_UP,              S.DOWNLOADING)
+REVIVED_WHOLE  = Move("recover",   GAVE_UP,              S.COMPLETED)
+
+LINKED         = Move("shelve",    {S.COMPLETED},        S.DONE)
+UNSURE         = Move("shelve",    {S.COMPLETED},        S.REVIEW)
+
+HEALED         = Move("reconcile", DRIFTED,              S.DONE, silent=True)
+TORRENT_GONE   = Move("reconcile", SHELVED - {S.ORPHANED}, S.ORPHANED)
+TARGET_GONE    = Move("reconcile", SHELVED - {S.TARGET_MISSING}, S.TARGET_MISSING)
+BOTH_GONE      = Move("reconcile", SHELVED,              S.DELETED)
+HANDED_OVER    = Move("ingest",    DRIFTED,              S.DELETED)
+
+CANCEL         = Move("cancel",    ACTIVE | GAVE_UP,     S.CANCELLED)
+RETRY          = Move("retry",     GAVE_UP,              S.CATCHED)
+APPROVE        = Move("approve",   {S.REVIEW},           S.COMPLETED)
+UNDO           = Move("undo",      {S.DONE, S.TARGET_MISSING}, S.REVERTED)
+RELINK_MISSING = Move("relink",    {S.TARGET_MISSING},   S.COMPLETED)
+RELINK_UNDONE  = Move("relink",    {S.REVERTED},         S.REVIEW)
+REMOVE         = Move("remove",    set(S) - {S.DELETED}, S.DELETED)
+# fmt: on
+
+_BY_PEOPLE = (RETRY, APPROVE, RELINK_MISSING, RELINK_UNDONE, CANCEL, UNDO, REMOVE)
+
+
+def actions(state: str, *, owner: bool) -> list[str]:
+    """What a person may do now. Only a torrent's owner may become active again."""
+    return [
+        move.made_by
+        for move in _BY_PEOPLE
+        if state in move.sources and (owner or move.target not in ACTIVE)
+    ]

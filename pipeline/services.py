@@ -1,0 +1,62 @@
+"""What every process holds: the settings, Postgres and Redis."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import redis
+
+from pipeline import broker
+from pipeline.library.roots import Library
+from pipeline.live import Live
+from pipeline.queue import Queue
+from pipeline.settings import Settings
+from pipeline.store.database import Database
+from pipeline.store.notifications import Channel
+from pipeline.store.store import Store
+
+IMPATIENT_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    live: Live
+    queue: Queue
+
+    @property
+    def library(self) -> Library:
+        library = self.settings.library
+        return Library(library.movies, library.series, library.mode)
+
+    def close(self) -> None:
+        self.queue.broker.close()
+        self.live.client.close()
+        self.store.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def connect(settings: Settings, *, worker: bool = False) -> Services:
+    """A front end has a person waiting and can do without Redis, so it gives up on it quickly."""
+    if worker:
+        client = broker.connect(settings.redis_dsn)
+    else:
+        client = redis.Redis.from_url(
+            settings.redis_dsn,
+            socket_timeout=IMPATIENT_SECONDS,
+            socket_connect_timeout=IMPATIENT_SECONDS,
+        )
+    channels: list[Channel] = []
+    if settings.notify.webhook_url:
+        channels.append("webhook")
+    if settings.telegram.token:
+        channels.append("telegram")
+    store = Store(Database(settings.database_dsn, size=6), channels)
+    return Services(
+        settings, store, Live(client), Queue(broker.StreamsBroker(client, middleware=[]))
+    )

@@ -1,0 +1,86 @@
+"""The connection pool. A statement is its own transaction unless `transaction` is open."""
+
+import select
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from psycopg.rows import DictRow, dict_row
+from psycopg.types.json import Jsonb
+from psycopg_pool import ConnectionPool
+from pydantic import BaseModel
+
+Connection = psycopg.Connection[DictRow]
+Parameters = Sequence[object] | Mapping[str, object] | None
+Unavailable = psycopg.OperationalError  # the pool's timeout is one too
+
+WAIT_SECONDS = 5
+
+
+def as_json(value: BaseModel | None) -> Jsonb | None:
+    return None if value is None else Jsonb(value.model_dump(mode="json"))
+
+
+class Database:
+    def __init__(self, url: str, *, size: int) -> None:
+        self.url = url
+        self._open: ContextVar[Connection | None] = ContextVar("transaction", default=None)
+        self._pool: ConnectionPool[Connection] = ConnectionPool(
+            url,
+            min_size=1,
+            max_size=size,
+            kwargs={"autocommit": True, "row_factory": dict_row, "connect_timeout": WAIT_SECONDS},
+            check=self._check,
+            timeout=WAIT_SECONDS,
+            max_idle=30,  # each connection is a server process
+            reconnect_timeout=2,  # or the pool's back-off outlasts the outage
+            open=True,
+        )
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _check(self, connection: Connection) -> None:
+        """An idle connection has nothing to read unless the server hung up: no round trip."""
+        hung_up = select.poll()
+        hung_up.register(connection.fileno(), select.POLLIN)
+        if hung_up.poll(0):
+            self._pool.check()  # the others went with it
+            ConnectionPool.check_connection(connection)
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        if connection := self._open.get():
+            yield connection
+        else:
+            with self._pool.connection() as connection:
+                yield connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Joins every query of this thread. Make no network call inside."""
+        with self._connection() as connection, connection.transaction():
+            token = self._open.set(connection)
+            try:
+                yield
+            finally:
+                self._open.reset(token)
+
+    def rows(
+        self, query: str, parameters: Parameters = None, *, prepare: bool | None = None
+    ) -> list[DictRow]:
+        with self._connection() as connection:
+            return connection.execute(query, parameters, prepare=prepare).fetchall()
+
+    def row(self, query: str, parameters: Parameters = None) -> DictRow | None:
+        return next(iter(self.rows(query, parameters)), None)
+
+    def column(self, query: str, parameters: Parameters = None) -> list[Any]:
+        return [next(iter(row.values())) for row in self.rows(query, parameters)]
+
+    def run(self, query: str, parameters: Parameters = None) -> int:
+        """Returns how many rows it changed."""
+        with self._connection() as connection:
+            return connection.execute(query, parameters).rowcount

@@ -1,0 +1,168 @@
+"""Reading downloads, and the guarded `UPDATE` that moves them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypedDict, Unpack
+
+from pipeline.i18n import Text
+from pipeline.lifecycle import notices
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import ACTIVE, GAVE_UP, RECOVERABLE, WATCHED
+from pipeline.lifecycle.transitions import Move
+from pipeline.store.database import Database, as_json
+from pipeline.store.notifications import Notifications
+from pipeline.store.rows import COLUMNS, searchable, to_download
+
+_NOT_LEASED = """
+    NOT EXISTS (SELECT FROM hashes WHERE download_id = downloads.id AND lease_until > now())
+"""
+
+
+class Facts(TypedDict, total=False):
+    """The columns that an actor or a command may set."""
+
+    chosen_name: str
+    display_name: str
+    recognised_title: str
+    private: bool | None
+    error: Text | None
+    owes: list[str]
+    add_sent_at: datetime | None
+    added_on: int | None
+    save_path: str
+    has_files: bool
+    torrent_gone: bool
+    idle_seconds: float
+    bytes_done: int
+
+
+@dataclass(frozen=True)
+class Step:
+    at: datetime
+    from_state: str | None
+    to_state: str
+    error_code: str | None
+    made_by: str
+
+
+def _assignments(facts: Facts) -> tuple[list[str], dict[str, object]]:
+    assignments = [f"{name} = %({name})s" for name in facts]
+    values: dict[str, object] = {**facts, "error": as_json(facts.get("error"))}
+    if name := searchable(facts.get("display_name"), facts.get("recognised_title")):
+        values["name"] = name
+        assignments.append(
+            "search = CASE WHEN strpos(search, %(name)s) > 0 THEN search"
+            " ELSE search || ' ' || %(name)s END"
+        )
+    return assignments, values
+
+
+class Downloads:
+    def __init__(self, database: Database, notifications: Notifications) -> None:
+        self._db = database
+        self._notifications = notifications
+
+    def _select(self, condition: str, *parameters: object) -> list[Download]:
+        rows = self._db.rows(f"SELECT {COLUMNS} FROM downloads WHERE {condition}", parameters)
+        return [to_download(row) for row in rows]
+
+    def get(self, download_id: int, *, lock: bool = False) -> Download | None:
+        """`lock` holds the row until the open transaction ends."""
+        found = self._select(f"id = %s {'FOR NO KEY UPDATE' if lock else ''}", download_id)
+        return found[0] if found else None
+
+    def get_many(self, ids: Collection[int], *, lock: bool = False) -> list[Download]:
+        locking = "FOR NO KEY UPDATE" if lock else ""
+        return self._select(f"id = ANY(%s) ORDER BY id {locking}", list(ids))
+
+    def in_states(self, states: Collection[str]) -> list[Download]:
+        return self._select("state = ANY(%s) ORDER BY id", sorted(states))
+
+    def watched(self, ids: Collection[int] | None = None) -> list[Download]:
+        """What `poll` looks at: all of it, or only `ids`."""
+        condition = f"state = ANY(%s) AND {_NOT_LEASED}"
+        if ids is None:
+            return self._select(condition, sorted(WATCHED))
+        return self._select(f"{condition} AND id = ANY(%s)", sorted(WATCHED), list(ids))
+
+    def recoverable(self) -> list[Download]:
+        condition = f"state = ANY(%s) AND error_code = ANY(%s) AND owner AND {_NOT_LEASED}"
+        return self._select(condition, sorted(GAVE_UP), sorted(RECOVERABLE))
+
+    def source(self, download_id: int) -> str | bytes | None:
+        """What to give qBittorrent: the .torrent if we have it, else the magnet."""
+        row = self._db.row(
+            "SELECT data, magnet FROM downloads LEFT JOIN torrent_files ON download_id = id"
+            " WHERE id = %s",
+            [download_id],
+        )
+        source: str | bytes | None = row["data"] or row["magnet"] if row else None
+        return source
+
+    def history(self, download_id: int) -> list[Step]:
+        rows = self._db.rows(
+            "SELECT at, from_state, to_state, error_code, made_by FROM history"
+            " WHERE download_id = %s ORDER BY id",
+            [download_id],
+        )
+        return [Step(**row) for row in rows]
+
+    def note(self, download: Download, **facts: Unpack[Facts]) -> Download | None:
+        """Store facts without a transition. None if the download has moved since it was read."""
+        assignments, values = _assignments(facts)
+        row = self._db.row(
+            f"UPDATE downloads SET {', '.join(assignments)}"
+            f" WHERE id = %(id)s AND version = %(version)s RETURNING {COLUMNS}",
+            values | {"id": download.id, "version": download.version},
+        )
+        return to_download(row) if row else None
+
+    def move(self, download: Download, move: Move, **facts: Unpack[Facts]) -> Download | None:
+        """Make a transition, with its history and notification. None means someone else won."""
+        facts.setdefault("error", notices.explain(move))
+        if move.silent or move.target not in notices.ANNOUNCED:
+            return self._update(download, move, facts)
+        with self._db.transaction():
+            if moved := self._update(download, move, facts):
+                self._notifications.add(*notices.announce(moved), moved)
+            return moved
+
+    def _update(self, download: Download, move: Move, facts: Facts) -> Download | None:
+        assignments, values = _assignments(facts)
+        row = self._db.row(
+            f"""
+            WITH moved AS (
+                UPDATE downloads
+                SET previous_state = state, state = %(target)s, error_code = %(code)s,
+                    version = version + 1, updated_at = now(), {", ".join(assignments)}
+                WHERE id = %(id)s AND version = %(version)s AND state = ANY(%(sources)s)
+                    AND (owner OR NOT %(activates)s)
+                RETURNING previous_state, {COLUMNS}
+            ), recorded AS (
+                INSERT INTO history (download_id, from_state, to_state, error_code, made_by)
+                SELECT id, previous_state, state, error_code, %(made_by)s FROM moved
+            )
+            SELECT {COLUMNS} FROM moved
+            """,
+            {
+                **values,
+                "id": download.id,
+                "version": download.version,
+                "sources": sorted(move.sources),
+                "target": move.target,
+                "code": move.code,
+                "made_by": move.made_by,
+                "activates": move.target in ACTIVE,
+            },
+        )
+        return to_download(row) if row else None
+
+    def discharge(self, download: Download, debts: Collection[str]) -> None:
+        """Strike off debts, unless a later command has moved the download and may owe them anew."""
+        self._db.run(
+            "UPDATE downloads"
+            " SET owes = ARRAY(SELECT unnest(owes) EXCEPT SELECT unnest(%s::text[]))"
+            " WHERE id = %s AND version = %s",
+            [list(debts), download.id, download.version],
+        )

@@ -1,0 +1,105 @@
+"""The links that each download has made or is about to make, and the library's roots."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from pipeline.library.model import Link
+from pipeline.lifecycle.states import Debt, State
+from pipeline.store.database import Database, as_json
+
+# A removed download counts on nothing, unless its links are still to be unlinked.
+_CLAIMS = "target = ANY(%s) AND id <> %s AND (state <> %s OR owes && %s::text[])"
+
+
+def _claim_parameters(download_id: int, links: Sequence[Link]) -> list[object]:
+    return [[str(link.target) for link in links], download_id, State.DELETED, [Debt.UNLINK_ALL]]
+
+
+def _file(link: Link) -> tuple[Path, object]:
+    """After a Replace, two journals name one target and mean different files."""
+    return link.target, link.identity and (link.identity.inode or link.identity.digest)
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def _links(self, condition: str, *parameters: object) -> list[Link]:
+        found = self._db.column(
+            f"SELECT link FROM links WHERE {condition} ORDER BY target", parameters
+        )
+        return [Link.model_validate(link) for link in found]
+
+    def of(self, download_id: int) -> list[Link]:
+        return self._links("download_id = %s", download_id)
+
+    def unshelved(self, download_id: int) -> list[Link]:
+        return self._links("download_id = %s AND NOT shelved", download_id)
+
+    def videos(self, download_ids: Collection[int]) -> dict[int, list[Link]]:
+        videos = defaultdict(list)
+        for row in self._db.rows(
+            "SELECT download_id, link FROM links WHERE download_id = ANY(%s) AND video",
+            [list(download_ids)],
+        ):
+            videos[row["download_id"]].append(Link.model_validate(row["link"]))
+        return videos
+
+    def unclaimed(self, download_id: int, links: Sequence[Link]) -> list[Link]:
+        """Those of `links` whose file no other download counts on."""
+        claims = self._db.column(
+            f"SELECT link FROM links JOIN downloads ON id = download_id WHERE {_CLAIMS}",
+            _claim_parameters(download_id, links),
+        )
+        claimed = {_file(Link.model_validate(claim)) for claim in claims}
+        return [link for link in links if _file(link) not in claimed]
+
+    def pass_on(self, download_id: int, links: Sequence[Link]) -> None:
+        """Forget `links`. One that we made becomes its claimant's, to unlink in its turn."""
+        made = {_file(link): link for link in links if link.ours}
+        with self._db.transaction():
+            for row in self._db.rows(
+                f"SELECT id, link FROM links JOIN downloads ON id = download_id WHERE {_CLAIMS}",
+                _claim_parameters(download_id, links),
+            ):
+                claim = Link.model_validate(row["link"])
+                if ours := made.get(_file(claim)):
+                    heir = claim.model_copy(update={"ours": True, "asides": ours.asides})
+                    self._db.run(
+                        "UPDATE links SET link = %s WHERE download_id = %s AND target = %s",
+                        [as_json(heir), row["id"], str(claim.target)],
+                    )
+            self._db.run(
+                "DELETE FROM links WHERE download_id = %s AND target = ANY(%s)",
+                [download_id, [str(link.target) for link in links]],
+            )
+
+    def write(self, download_id: int, links: Sequence[Link]) -> None:
+        """A link that is in the journal unchanged stays `shelved` if it was."""
+        self._db.run(
+            """
+            INSERT INTO links (download_id, target, video, link)
+            SELECT %s, * FROM unnest(%s::text[], %s::boolean[], %s::jsonb[])
+            ON CONFLICT (download_id, target) DO UPDATE
+            SET video = excluded.video, link = excluded.link, shelved = false
+            WHERE links.link <> excluded.link
+            """,
+            [
+                download_id,
+                [str(link.target) for link in links],
+                [link.video for link in links],
+                [as_json(link) for link in links],
+            ],
+        )
+
+    def mark_shelved(self, download_id: int) -> None:
+        self._db.run(
+            "UPDATE links SET shelved = true WHERE download_id = %s AND NOT shelved", [download_id]
+        )
+
+    def marked_roots(self) -> set[Path]:
+        return {Path(root) for root in self._db.column("SELECT root FROM libraries")}
+
+    def note_marked(self, root: Path) -> None:
+        self._db.run("INSERT INTO libraries VALUES (%s) ON CONFLICT DO NOTHING", [str(root)])

@@ -1,0 +1,88 @@
+"""Notifications, and which channel has yet to take each."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+from pydantic import TypeAdapter
+
+from pipeline.i18n import Text
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.notices import Event
+from pipeline.store.database import Database, as_json
+
+Channel = Literal["webhook", "telegram"]
+
+BACK_OFF = "now() + make_interval(secs => least(2 ^ least(attempts, 6), 60))"
+
+_DOWNLOAD = TypeAdapter(Download)
+
+
+@dataclass(frozen=True)
+class Notification:
+    id: int
+    event: str
+    text: Text
+    download: Download | None  # as it was then
+
+
+class Notifications:
+    def __init__(self, database: Database, channels: Collection[Channel]) -> None:
+        """Only `channels` are owed anything, so one that is set up later gets no backlog."""
+        self._db = database
+        self._channels = list(channels)
+
+    def add(self, event: Event, text: Text, download: Download | None = None) -> None:
+        self._db.run(
+            """
+            WITH made AS (
+                INSERT INTO notifications (event, text, download_id, download)
+                VALUES (%s, %s, %s, %s) RETURNING id
+            )
+            INSERT INTO deliveries (channel, notification_id)
+            SELECT unnest(%s::text[]), id FROM made
+            """,
+            [
+                event,
+                as_json(text),
+                download and download.id,
+                download and Jsonb(_DOWNLOAD.dump_python(download, mode="json")),
+                self._channels,
+            ],
+        )
+
+    def due(self, channel: Channel, limit: int = 100) -> list[Notification]:
+        rows = self._db.rows(
+            "SELECT id, event, text, download FROM deliveries"
+            " JOIN notifications ON id = notification_id"
+            " WHERE channel = %s AND next_at <= now() ORDER BY notification_id LIMIT %s",
+            [channel, limit],
+        )
+        return [
+            Notification(
+                row["id"],
+                row["event"],
+                Text.model_validate(row["text"]),
+                row["download"] and _DOWNLOAD.validate_python(row["download"]),
+            )
+            for row in rows
+        ]
+
+    def delivered(self, channel: Channel, ids: Collection[int]) -> None:
+        self._db.run(
+            "DELETE FROM deliveries WHERE channel = %s AND notification_id = ANY(%s)",
+            [channel, list(ids)],
+        )
+
+    def postpone(self, channel: Channel, notification_id: int | None = None) -> None:
+        """One notification, or all that the channel is owed, which keeps them in order."""
+        self._db.run(
+            f"""
+            UPDATE deliveries SET attempts = attempts + 1, next_at = (
+                SELECT max({BACK_OFF}) FROM deliveries
+                WHERE channel = %(channel)s AND notification_id = coalesce(%(id)s, notification_id))
+            WHERE channel = %(channel)s AND notification_id = coalesce(%(id)s, notification_id)
+            """,
+            {"channel": channel, "id": notification_id},
+        )

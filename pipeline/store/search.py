@@ -1,0 +1,82 @@
+"""Lists and counts of downloads, for people."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.states import Group, group_of
+from pipeline.store.database import Database
+from pipeline.store.rows import COLUMNS, searchable, to_download
+
+MAX_WORDS = 10
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Download]
+    next: int | None  # the `before` of the next page
+
+
+class Search:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def page(
+        self,
+        *,
+        group: Group | None = None,
+        states: list[str] | None = None,
+        words: str = "",
+        author: int | None = None,
+        before: int | None = None,
+        limit: int = 50,
+    ) -> Page:
+        """Newest first. Each of `words` must be somewhere in the names or hashes."""
+        if group:
+            states = [s for s in states or self._states_in_use() if group_of(s) == group]
+        filters: list[tuple[str, object]] = [
+            ("state = ANY(%s)", states),
+            ("author = %s", author),
+            ("id < %s", before),
+            *(
+                ("search LIKE %s", "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%")
+                for word in searchable(words).split()[:MAX_WORDS]
+            ),
+        ]
+        filters = [(condition, value) for condition, value in filters if value is not None]
+        where = " AND ".join(condition for condition, _ in filters) or "true"
+        rows = self._db.rows(
+            f"SELECT {COLUMNS} FROM downloads WHERE {where} ORDER BY id DESC LIMIT %s",
+            [*(value for _, value in filters), limit + 1],
+            prepare=False,  # the best index depends on the values
+        )
+        items = [to_download(row) for row in rows[:limit]]
+        return Page(items, items[-1].id if len(rows) > limit else None)
+
+    def _states_in_use(self) -> list[str]:
+        """One index probe for each state, however many rows there are."""
+        return self._db.column(
+            """
+            WITH RECURSIVE used AS (
+                SELECT min(state) AS state FROM downloads
+                UNION ALL
+                SELECT (SELECT min(state) FROM downloads WHERE state > used.state)
+                FROM used WHERE state IS NOT NULL
+            )
+            SELECT state FROM used WHERE state IS NOT NULL
+            """
+        )
+
+    def count_states(self, author: int | None = None) -> dict[str, int]:
+        where, parameters = ("true", []) if author is None else ("author = %s", [author])
+        rows = self._db.rows(
+            f"SELECT state, count(*) FROM downloads WHERE {where} GROUP BY state", parameters
+        )
+        return {row["state"]: row["count"] for row in rows}
+
+    def count_groups(self, author: int | None = None) -> dict[Group, int]:
+        counts: Counter[Group] = Counter()
+        for state, count in self.count_states(author).items():
+            counts[group_of(state)] += count
+        return {group: counts[group] for group in Group}
