@@ -16,7 +16,7 @@ from pipeline.library.roots import require_mounted
 from pipeline.library.unlinking import last_copies
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.reconciling import IncidentKind
+from pipeline.lifecycle.reconciling import Incident, IncidentKind
 from pipeline.lifecycle.states import ACTIVE, GAVE_UP, Debt, State
 from pipeline.lifecycle.transitions import Move
 from pipeline.recognition.model import Correction
@@ -221,14 +221,19 @@ def remove(
     return download
 
 
-def reconcile(services: Services, *, confirm: bool = False) -> None:
-    """Check the shelved downloads now. `confirm` accepts the loss that an incident holds back."""
+def reconcile(services: Services, *, confirm: bool = False) -> list[Incident]:
+    """Check the shelved downloads now. `confirm` accepts the loss that an incident holds back.
+
+    Returns the incidents that are open as it asks.
+    """
     if confirm:
         services.store.incidents.confirm([IncidentKind.UNMOUNTED, IncidentKind.VANISHED])
+    incidents = [each for each in services.store.incidents.open().values() if each.alerted]
     services.store.logins.allow_again()
     with suppress(redis.RedisError):  # a Redis that comes back empty has it due anyway
         services.live.make_due("reconcile")  # in case one is running and has looked already
     services.queue.send("reconcile")
+    return incidents
 
 
 ACTIONS: dict[str, Callable[[Services, int], Download]] = {

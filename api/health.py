@@ -1,0 +1,20 @@
+"""The two probes that need no token."""
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from api.endpoints import services_of
+
+
+async def alive(_: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+def ready(request: Request) -> Response:
+    """Taking a download needs Postgres and nothing else."""
+    services_of(request).store.ping()
+    return JSONResponse({"status": "ok"})
+
+
+ROUTES = [Route("/healthz", alive), Route("/readyz", ready)]

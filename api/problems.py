@@ -1,0 +1,74 @@
+"""Every error of the API, as an RFC 9457 problem document."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+import structlog
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from api.schemas import Problem, Rejection
+from pipeline import commands
+from pipeline.i18n import ExplainedError
+from pipeline.intake.limits import TooLarge
+from pipeline.store.database import Unavailable
+
+log = structlog.get_logger()
+
+STATUSES: dict[type[ExplainedError], int] = {
+    commands.NotFound: 404,
+    commands.Refused: 409,
+    commands.Invalid: 422,
+    TooLarge: 413,
+}
+_ERRORS_SHOWN = 5
+
+
+def problem(
+    status: int,
+    detail: str,
+    *,
+    rejected: list[Rejection] | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, rejected=rejected)
+    return Response(
+        body.model_dump_json(exclude_none=True), status, headers, "application/problem+json"
+    )
+
+
+def _explained(request: Request, error: ExplainedError) -> Response:
+    language = request.app.state.services.settings.language
+    return problem(STATUSES[type(error)], error.reason.render(language))
+
+
+def _invalid(_: Request, error: ValidationError) -> Response:
+    """Names each field and its fault, but never echoes a value: it may hold a passkey."""
+    faults = [
+        f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
+        for fault in error.errors()[:_ERRORS_SHOWN]
+    ]
+    return problem(422, "; ".join(faults))
+
+
+def _http(_: Request, error: HTTPException) -> Response:
+    return problem(error.status_code, error.detail, headers=error.headers)
+
+
+def _unavailable(_: Request, error: Exception) -> Response:
+    log.warning("Postgres is away", error=type(error).__name__)
+    detail = "The database does not answer. Send the request again in a moment."
+    return problem(503, detail, headers={"Retry-After": "5"})
+
+
+HANDLERS: dict[Any, Callable[[Request, Any], Response]] = {
+    **dict.fromkeys(STATUSES, _explained),
+    ValidationError: _invalid,
+    HTTPException: _http,
+    Unavailable: _unavailable,
+    ClientDisconnect: lambda *_: problem(400, "The request was cut short."),
+    Exception: lambda *_: problem(500, "Something broke; Magshelf's log has the details."),
+}
