@@ -78,11 +78,13 @@ def _overrule(reading: Reading, first: ParsedName, second: ParsedName) -> Parsed
         and numbering == (second.seasons, second.episodes)
         and numbering != (ours.seasons, ours.episodes)
         and (first.seasons or not ours.seasons)
+        and not (title[:1].isdigit() and not ours.episodes)  # `21 Tin Street`
     ):
         verdict = replace(ours, kind="series", seasons=first.seasons, episodes=first.episodes)
-        return replace(verdict, title=second.title) if same_title else verdict
+        return replace(verdict, title=second.title if same_title else ours.title, agreed=same_title)
     # They know more labels than we do, but they also drop numbers that belong to a title.
     dropped = title.replace(theirs, "", 1)
-    if same_title and theirs in title and dropped.isalpha() and not _backs_title(first, reading):
+    labelled = same_title and theirs in title and dropped.isalpha() and not ours.episodes
+    if labelled and not _backs_title(first, reading):
         return replace(ours, title=second.title)
     return None

@@ -1,9 +1,9 @@
 """Numbers with no word beside them, which may be an episode or a part of the title."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from pipeline.recognition.names.numbering import Mark, span
+from pipeline.recognition.names.numbering import NUMBER_OF, Mark, span
 from pipeline.recognition.names.words import BROADCAST, DISC_SOURCE, END, START, TAG, YEAR
 
 _RESOLUTIONS = {"480", "576", "720", "1080", "2160"}
@@ -15,24 +15,43 @@ _ALONE = rf"(?={_CLOSING}[ ._~-]*(?:$|[\[(])|[ ._]+[-–][ ._]|\.[ _])"
 
 _PADDED_RANGE = re.compile(rf"[ ._](?=0){_N}[ _]-[ _](?=\d\d){_LAST}{END}{_ALONE}", re.I)
 _DASHED = re.compile(rf"[ ._][-–‒][ ._]?{_RANGE}{_ALONE}", re.I)
-_BRACKETED = re.compile(
-    rf"[\[({{](?=\d\d|\d-){_RANGE}{_CLOSING}[ _]?(?:\(end\)|完|合集|全集)?[\])}}]", re.I
-)
+_BRACKETED = re.compile(rf"[\[({{]{_RANGE}{_CLOSING}[ _]?(?:\(end\)|完|合集|全集)?[\])}}]", re.I)
 _HASHED = re.compile(rf"[#№]{_RANGE}", re.I)
 _FREE = re.compile(rf"{START}(?<!\d[.,:'])(?<![xh]\.){_RANGE}", re.I)
 _LEADING = re.compile(rf"{_RANGE}(?P<gap>[ ._]*[-–][ ._]*|[ ._)]+|$)", re.I)
 _FOLLOWING = re.compile(rf"[ ._)\]-]{{1,4}}[\[{{(#]?{_RANGE}(?![ .-]?bits?|\.[01]{END})", re.I)
 _PAIR = re.compile(
-    rf"(?:^|[ ._])(0\d(?=\.)|[1-9](?=[.-]0[1-9])|(?<=- )\d(?=\.\d\d ))[.-](\d\d){END}(?![.-]\d\d{END})"
+    r"[ ._](0\d(?=\.)|[1-9](?=[.-]0[1-9])|(?<=- )\d(?=\.\d\d ))"
+    rf"[.-](\d\d){END}(?![.-]\d\d{END})"
 )
+_LEADING_PAIR = re.compile(rf"(0\d(?=\.)|[1-9])[.-](\d\d){END}(?![.-]\d\d{END})")
+_LAST_NUMBER = re.compile(rf"(?<=[ _\]])(?=\d\d){_RANGE}[ _]*(?:\[\|*\][ _]*){{0,5}}$", re.I)
+_NEXT_IN_RUN = re.compile(rf"[ _-](\d{{2,4}}){END}")
+_BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
-_PART = re.compile(rf"{START}(?:part|pt)[ ._]?{_RANGE}", re.I)
+_PART = re.compile(
+    rf"{START}(?:part|pt)[ ._]?(\d\d?|one|two|three|four|five|six){END}", re.I | re.A
+)
 _NEXT_RUN = re.compile(rf"[ ._](\d{{3,4}}){END}")
 _CLOSES = re.compile(rf"{_CLOSING}[ ._~-]*$|[ ._]*[\[(]|[ ._]+-[ ._]", re.I)
 _COUNTS_SOMETHING_ELSE = re.compile(
-    rf"{START}(?:part|pt|vol(?:ume)?|movie|film|dis[ck]|cd|chapter|no|apt|часть|фильм|диск)[ ._-]*$",
+    rf"{START}(?:part|pt|vol(?:ume)?|movie|film|dis[ck]|cd|chapter|no|apt"
+    r"|часть|фильм|диск)[ ._-]*$",
     re.I,
 )
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the rest of a name says about its bare numbers."""
+
+    text: str
+    stop: int  # where the tags or the numbering begin
+    title_end: int  # the same, or a year or a bracket before that
+    year: re.Match[str] | None
+    dated: bool
+    anime: bool  # episodes are counted through all seasons, so `112` is not 1x12
+    expected: bool  # the name is known from elsewhere to be an episode's
 
 
 def _mark(found: re.Match[str]) -> Mark:
@@ -52,107 +71,165 @@ def _split(text: str, mark: Mark) -> Mark:
     return Mark(mark.start, end, (season,), tuple(episodes))
 
 
-def episode_after_season(text: str, season: Mark) -> Mark | None:
-    """`S2 - 07`, `Season 2 [07]`, `S02 07`."""
-    found = _FOLLOWING.match(text, season.end)
-    if not found or TAG.match(text, found.start("first")) or found["first"] in _RESOLUTIONS:
-        return None
-    if len(found["first"]) == 1 and not _DASHED.match(text, season.end):
-        return None
-    mark = _mark(found)
+def before_episode_title(text: str, marks: list[Mark]) -> list[Mark]:
+    """In `Show - 12 - The 2nd Season Begins`, the marks are words of the episode's own title."""
+    start = min(mark.start for mark in marks)
+    found = _DASHED.search(text)
+    if not found or found.end() >= start or len(found["first"]) < 2:
+        return marks
+    between = text[found.end() : start]
+    if not re.match(r"[ ._]-[ ._]", between) or TAG.search(between):
+        return marks
+    return [m for m in marks if m.seasons and not between.strip(" ._-[(")]
+
+
+def beside_season(clues: Clues, season: Mark) -> Mark | None:
+    """`S2 - 07`, `Season 2 [07]`, `S02 07`, `Show - 07 [S2]`."""
+    text = clues.text
     if len(season.seasons) > 1:
         return None
-    if mark.episodes[0] > 100 and mark.episodes[0] // 100 == season.seasons[0]:
-        return replace(_split(text, mark), seasons=())
+    found = _following(text, season.end)
+    if found and (len(found["first"]) > 1 or _DASHED.match(text, season.end)):
+        mark = _mark(found)
+        return _split(text, mark) if mark.episodes[0] // 100 == season.seasons[0] else mark
+    rest = text[: season.start].ljust(season.end, "(") + text[season.end :]
+    return set_apart(replace(clues, text=rest, stop=season.start, year=None))
+
+
+def _following(text: str, at: int) -> re.Match[str] | None:
+    found = _FOLLOWING.match(text, at)
+    if not found or TAG.match(text, found.start("first")) or found["first"] in _RESOLUTIONS:
+        return None
+    return found
+
+
+def set_apart(clues: Clues) -> Mark | None:
+    """A number that punctuation parts from the title: `Show - 07`, `Show [07]`, `Show #07`."""
+    text = clues.text
+    # Tags in brackets may come before the number: `Show (DVD) - 01`.
+    tag = TAG.search(_unbracketed(text), 1)
+    head = text[: tag.start()] if tag else text
+    if (found := _PADDED_RANGE.search(head)) and int(found["first"]) < int(found["last"]):
+        return _mark(found)
+    sequel_possible = clues.year is not None and not clues.anime
+    for found in _DASHED.finditer(head):
+        sequel = sequel_possible and len(found["first"]) == 1 and not found["last"]
+        film = text[: found.start()].rstrip(" ._").lower().endswith("movie") and not clues.anime
+        if not sequel and not film and not _inside_brackets(text, found.start()):
+            return _run(text, _mark(found))
+    for found in _BRACKETED.finditer(text):
+        digits = found["first"]
+        late = found.start() > clues.stop and not clues.anime
+        short = len(digits) == 1 and not found["last"] and not (clues.anime and found[0][0] == "[")
+        unpadded = sequel_possible and not digits.startswith("0") and not found["last"]
+        if not (late or short or unpadded or digits in _RESOLUTIONS):
+            return _mark(found)
+    found = None if sequel_possible else _HASHED.search(head)
+    return _mark(found) if found else None
+
+
+def _unbracketed(text: str) -> str:
+    return _BRACKETS.sub(lambda found: "[".ljust(len(found[0]) - 1, "|") + "]", text)
+
+
+def _inside_brackets(text: str, at: int) -> bool:
+    return any(found.start() < at < found.end() - 1 for found in _BRACKETS.finditer(text))
+
+
+def _run(text: str, mark: Mark) -> Mark:
+    """Takes in `02 03` or `-03` after `01`."""
+    while (more := _NEXT_IN_RUN.match(text, mark.end)) and int(more[1]) == mark.episodes[-1] + 1:
+        mark = Mark(mark.start, more.end(), mark.seasons, (*mark.episodes, int(more[1])))
     return mark
 
 
-def episode_after_year(text: str, year_end: int, *, anime: bool) -> Mark | None:
-    """`Show 2018 06`, `Show (2018) - 06`, `Show.2018.211`."""
-    found = _FOLLOWING.match(text, year_end)
-    if not found or TAG.match(text, found.start("first")):
+def guess(clues: Clues) -> Mark | None:
+    """An episode that only a number's shape and place suggest."""
+    return _after_year(clues) or _leading(clues) or _labelled(clues) or _free(clues) or _late(clues)
+
+
+def _after_year(clues: Clues) -> Mark | None:
+    """`Show 2018 06`, `Show.2018.211`."""
+    text = clues.text
+    found = _following(text, clues.year.end()) if clues.year else None
+    if not found or len(digits := found["first"]) == 1:
         return None
+    if len(digits) > 2:
+        return _mark(found) if clues.anime else _split(text, _mark(found))
+    ends = _CLOSES.match(text, found.end()) or TAG.match(text, found.end() + 1)
+    return _mark(found) if ends or digits.startswith("0") else None
+
+
+def _leading(clues: Clues) -> Mark | None:
+    """`07 - Title`, `07. Title`, `07`, `1-07 Title`."""
+    text = clues.text
+    found = _LEADING.match(text)
+    if not found or TAG.match(text) or ((clues.year or clues.dated) and not clues.expected):
+        return None
+    if pair := _LEADING_PAIR.match(text):
+        return _pair(pair)
     digits = found["first"]
-    if len(digits) == 1 or digits in _RESOLUTIONS:
+    padded = digits.startswith("0") and digits != "007"
+    apart = found.end() == len(text) or found["gap"].startswith((". ", " -", "_-"))
+    if not (padded or apart or (clues.expected and not re.search(r"[ ._]\d\d+$|[ ._]0\d", text))):
         return None
-    if len(digits) > 2 and not anime and "-" not in text[year_end : found.start("first")]:
-        return _split(text, _mark(found)) if int(digits) > 100 else _mark(found)
-    return _mark(found)
+    mark = _run(text, replace(_mark(found), end=found.start("gap")))
+    return _split(text, mark) if padded and len(digits) == 4 else mark
 
 
-def set_apart_episode(text: str, stop: int, *, anime: bool, has_year: bool) -> Mark | None:
-    """A number that punctuation sets apart from the title: `Show - 07`, `Show [07]`, `Show #07`.
+def _pair(found: re.Match[str]) -> Mark:
+    return Mark(found.start(), found.end(), (int(found[1]),), (int(found[2]),))
 
-    `stop` is where the technical tags begin.
-    """
-    head = text[:stop]
-    if (found := _PADDED_RANGE.search(head)) and int(found["first"]) < int(found["last"]):
-        return _mark(found)
-    for pattern, where in ((_DASHED, head), (_BRACKETED, text), (_HASHED, head)):
-        for found in pattern.finditer(where):
-            digits = found["first"]
-            if has_year and not anime and not digits.startswith("0") and not found["last"]:
-                continue  # a sequel, as in `Heist - 2 (2013)`
-            if pattern is _BRACKETED and (digits in _RESOLUTIONS or found.start() > stop):
-                continue
-            if pattern is _DASHED and re.search(r"(?i)movie[ ._]*$", head[: found.start()]):
-                continue
-            return _mark(found)
+
+def _labelled(clues: Clues) -> Mark | None:
+    """`Show 1-02`, `Show OVA 2`, and the `Part 2` of a miniseries."""
+    text, head = clues.text, clues.text[: clues.title_end]
+    if clues.anime:
+        special = _SPECIAL.search(head)
+        return replace(_mark(special), start=special.start("first")) if special else None
+    if not clues.year and (pair := _PAIR.search(head)):
+        return _pair(pair)
+    part = _PART.search(text, clues.year.end() if clues.year else 1, clues.stop)
+    if part and BROADCAST.search(text) and not clues.dated:
+        number = int(part[1]) if part[1].isdigit() else NUMBER_OF[part[1].lower()]
+        return Mark(part.start(), part.end(), (), (number,))
     return None
 
 
-def leading_episode(text: str, *, has_year: bool, in_season: bool) -> Mark | None:
-    """`07 - Title`, `07. Title`, `07`."""
-    found = _LEADING.match(text)
-    if not found or TAG.match(text):
-        return None
-    digits, gap = found["first"], found["gap"]
-    if not has_year and (pair := _PAIR.match(text)):
-        return Mark(0, pair.end(), (int(pair[1]),), (int(pair[2]),))
-    padded = digits.startswith("0") and digits != "007"
-    apart = found.end() == len(text) or gap.startswith((". ", " -", "_-"))
-    apart = apart or (in_season and not _DASHED.search(text) and not re.search(r"[ ._]0\d", text))
-    if has_year or not (padded or apart):
-        return None
-    return _split(text, _mark(found)) if padded and len(digits) == 4 else _mark(found)
-
-
-def free_episode(text: str, stop: int, *, anime: bool, has_year: bool) -> Mark | None:
-    """A number among the title's words. Only its shape and place tell what it is."""
-    head = text[:stop]
-    if not has_year and not anime and (pair := _PAIR.search(head)):
-        return Mark(pair.start(), pair.end(), (int(pair[1]),), (int(pair[2]),))
-    if anime and (special := _SPECIAL.search(head)):
-        return replace(_mark(special), start=special.start("first"))
-    if not has_year and BROADCAST.search(text) and (part := _PART.search(head, 1)):
-        return _mark(part)
+def _free(clues: Clues) -> Mark | None:
+    """A number among the title's words."""
+    text, head = clues.text, clues.text[: clues.title_end]
     dotted = "." in head and " " not in head.strip()
-    scene = not anime and (dotted or bool(TAG.match(text, stop) and head[-1:] not in "(["))
+    tagged = TAG.match(text, clues.title_end) and head[-1:] not in "(["
+    scene = not clues.anime and (dotted or tagged)
+    dated = clues.year or clues.dated
     # Episodes from discs are nearly always marked or padded, so there `Apollo 13` is a film.
-    only_padded = has_year or (scene and bool(DISC_SOURCE.search(text)))
+    only_padded = dated or (scene and DISC_SOURCE.search(text) and not clues.expected)
+    anywhere = clues.anime or clues.expected or BROADCAST.search(text)
     best = None
-    for found in _FREE.finditer(head.replace(".", " ") if dotted else head):
-        digits = found["first"]
-        if not found.start() or _COUNTS_SOMETHING_ELSE.search(head, 0, found.start()):
-            continue
-        mark = _mark(found)
+    for found in _FREE.finditer(head.replace(".", " ") if dotted else head, 1):
+        digits, mark = found["first"], _mark(found)
         padded = digits.startswith("0") and len(digits) > 1 and digits != "007"
         closes = _CLOSES.match(head, found.end())
-        if (only_padded and not padded) or (has_year and not closes):
+        if (only_padded and not padded) or (dated and not closes):
             continue
-        if int(digits) > 100 and not anime and (scene or padded):
+        if _COUNTS_SOMETHING_ELSE.search(head, max(0, found.start() - 12), found.start()):
+            continue
+        if int(digits) > 100 and not clues.anime and (scene or padded):
             if digits not in _RESOLUTIONS and int(digits) % 100:
                 return _split(head, mark)
-        elif padded:
-            return mark
-        elif len(digits) > 1 and (closes or (anime and best is None)):
-            best = mark
+        elif padded and int(digits):
+            return _run(head, mark)
+        elif mark.episodes[-1] > 9 or padded:
+            best = mark if closes or (anywhere and best is None) else best
+        elif closes and clues.expected:
+            best = best or mark
     return best
 
 
-def last_digit(text: str, stop: int) -> Mark | None:
-    """`Show 5`, for a file that is known from elsewhere to be an episode."""
-    found = re.search(r"[ ._](\d)(?:v\d)?[ ._(\[]*$", text[:stop])
-    if not found or _COUNTS_SOMETHING_ELSE.search(text, 0, found.start(1)):
+def _late(clues: Clues) -> Mark | None:
+    """`[Group] Show (BD 720p) 12`."""
+    found = _LAST_NUMBER.search(_unbracketed(clues.text)) if clues.expected else None
+    if not found or found["first"] in _RESOLUTIONS or found.start() < clues.title_end:
         return None
-    return Mark(found.start(), found.end(1), (), (int(found[1]),))
+    return _mark(found)

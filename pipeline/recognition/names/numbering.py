@@ -1,8 +1,7 @@
-"""Seasons, episodes and dates that a name spells out: `S01E02`, `3 сезон`, `Cap.105`."""
+"""Seasons and episodes that a name spells out: `S01E02`, `3 сезон`, `Cap.105`."""
 
-import datetime
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pipeline.recognition.names.words import END, GAP, START, TAG, YEAR
@@ -30,7 +29,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 _SEASON = (
     "(?:seasons?|saisons?|stagion[ei]|temporadas?|temp|tem|staffeln?|seizoen|s[aä]song|sezon[iy]?"
-    "|sez|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
+    "|sez|seas|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
 )
 _EPISODE = (
     "(?:episodes?|épisodes?|epis[oó]dios?|episodi|eps?|cap[ií]tulos?|cap|folge|aflevering|afl"
@@ -62,25 +61,30 @@ _RARE_FORMS = [
 # `Series 2` is a season only where the rest shows it: the word ends many titles.
 _BRITISH_SEASON = _compile(
     rf"(?<=[ ._(\[])(?:series|se(?=\.))[ ._](\d\d?)"
-    rf"(?=[ ._,-]{{1,3}}(?:{_EPISODE}|\d+ ?of ?\d|complete|part)|-\d{END}|[)\]])"
+    rf"(?=[ ._,-]{{1,3}}(?:{_EPISODE}|\d+ ?of ?\d|complete|part)|-\d{END}|[)\]]"
+    rf"|[ ._](?:\d{{3,4}}p|dvd|hdtv|web))"
 )
 _GROUP_NAME = re.compile(r"(?<=[^\W_])-[SsEe]\d+$")
 _CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
 _NEXT_EPISODE = _compile(
-    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|and|to)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
-    rf"(?P<mark>s(?P<s>\d{{1,4}})[ ._]?e|(?P<x>\d{{1,4}})[xх]|ep?[ .]?|x(?!26[45]))?"
-    rf"(?P<n>\d{{1,5}})(?={_WHOLE}|[ex]\d|v\d)"
+    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|and|to|à|ao|al)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
+    rf"(?P<mark>s(?P<s>\d{{1,4}})[ ._]?e|(?P<x>\d{{1,4}})[xх]|x?ep?[ .]?|x(?!26[45]))?"
+    rf"(?P<n>\d{{1,5}})(?={_WHOLE}|x?e\d|x\d|v\d)"
 )
 _SEASON_AFTER = _compile(
-    rf"{START}(?:{_SEASON}[ ._:-]{{0,2}}[№#]?s?|s|(?-i:T(?=0\d))|(?:тв|tv)-)(\d{{1,3}}|{YEAR})(?:{_WHOLE}|(?=d\d|ep))"
+    rf"{START}(?:(?<!final.){_SEASON}[ ._:-]{{0,2}}(?:[№#s]|[(\[](?=\d ?[-–,&] ?\d+(?:[)\],]|$)))?"
+    rf"|s|(?-i:T(?=0\d))|(?:тв|tv)-|(?=\d\d?xall))"
+    rf"(\d{{1,3}}|{YEAR})(?:{_WHOLE}|(?=[ds]\d|ep|of\d|xall))"
 )
 _NEXT_SEASON = _compile(
-    rf"(?P<gap>[ ._]?(?:[-–~:]|{_TO}(?=[ ._]))[ ._]?|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,])[ ._]?|[ ._])"
-    rf"(?P<mark>{_SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}}){_WHOLE}"
+    rf"(?P<gap>[ ._]?(?:[-–~:]|{_TO}(?=[ ._]))[ ._]?"
+    r"|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,])[ ._]?|[ ._]|(?=s))"
+    rf"(?P<mark>{_SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}})(?:{_WHOLE}|(?=s\d))"
     rf"(?!{GAP}?(?:{_EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{_EPISODE})"
 )
 _SEASON_BEFORE = _compile(
-    rf"{START}(\d{{1,2}}){_ORDINAL}?((?:(?: ?[-–,] ?| {_TO} | и )\d{{1,2}}{_ORDINAL}?){{0,12}})"
+    rf"{START}(?:all{GAP})?(\d{{1,2}}){_ORDINAL}?"
+    rf"((?:(?: ?[-–,] ?| {_TO} | и )\d{{1,2}}{_ORDINAL}?){{0,12}})"
     rf"(?P<gap>[ ._]{{0,2}})(?P<word>{_SEASON}){END}"
 )
 _SPELLED = (
@@ -88,25 +92,26 @@ _SPELLED = (
     "|five fifth пятый v|six sixth шестой vi|seven seventh седьмой vii"
     "|eight eighth восьмой viii|nine ninth девятый ix|ten tenth десятый x"
 )
-_NUMBER_OF = {w: n for n, row in enumerate(_SPELLED.split("|"), 1) for w in row.split()}
+NUMBER_OF = {w: n for n, row in enumerate(_SPELLED.split("|"), 1) for w in row.split()}
 _ORDINALS = "|".join(w for row in _SPELLED.split("|") for w in row.split()[1:3])
 _SEASON_SPELLED = _compile(
-    rf"{START}(?:(?:season|saison|сезон){GAP}({'|'.join(_NUMBER_OF)})"
+    rf"{START}(?:(?:season|saison|сезон){GAP}({'|'.join(NUMBER_OF)})"
     rf"|(?:the{GAP})?(?:complete{GAP})?({_ORDINALS}){GAP}(?:season|сезон)){END}"
 )
 _SEASON_CJK = re.compile(r"第 ?(\d{1,2}|[一二三四五六七八九十]) ?[季期]|시즌 ?(\d{1,2})")
 _EPISODE_AFTER = _compile(
-    rf"{START}(?:{_EPISODE}[ ._:-]{{0,3}}[№#]?|e)(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
+    rf"{START}(?:{_EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e)(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
 )
 _EPISODE_BEFORE = _compile(
     rf"{START}(\d{{1,4}})(?: ?[-–] ?(\d{{1,4}}))?{_ORDINAL}?[ ._]{{0,2}}"
-    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|seri[iy]a|serija|serii|ser|b[oö]l[uü]m|blm){END}"
+    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|seri[iy]a|serija|serii|ser|b[oö]l[uü]m|blm"
+    rf"|(?<=[a-z]{{2}}.)(?<=\d...)episode){END}"
 )
 _EPISODE_OF = _compile(
     rf"{START}(?<!cd.)(?<!disc.)(\d{{1,4}})(?:[-–](\d{{1,4}}))?{GAP}?(?:of|из|iz|з){GAP}?"
     rf"(?:\d{{1,4}}|[xх?]{{1,4}})\+?{END}"
 )
-_EPISODE_CJK = re.compile(r"第?(?<!\d)(\d{1,4})(?:[-~](\d{1,4}))?[话話集화회]")
+_EPISODE_CJK = re.compile(r"第?(?<![\d全共])(\d{1,4})(?:[-~](\d{1,4}))?[话話集화회]")
 _COUNT = _compile(rf"{GAP}?{_OF}{GAP}?\d")
 _NUMBER = re.compile(r"\d+")
 _ONLY_YEAR = re.compile(YEAR)
@@ -123,6 +128,8 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
         # With no letter of its own, a number after a space or " - " starts the episode's title.
         if not more["mark"] and (gap in ("", " ", ".") or (gap == " - " and season is not None)):
             break
+        if not more["mark"] and gap == " - " and re.match(r"[ ._][^\W\d]", text[more.end() :]):
+            break
         if not more["mark"] and gap == "_" and number != found[-1] + 1:
             break
         if not 0 < number - found[-1] <= (LONGEST_RANGE if more["mark"] or season is None else 999):
@@ -131,7 +138,7 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
             break  # the same episode, counted through all seasons
         if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
             break
-        ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to")
+        ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to", "à", "ao", "al")
         found += span(found[-1] + 1, number) if ranged and len(found) < LONGEST_RANGE else [number]
         at = more.end()
     return found, at
@@ -193,11 +200,13 @@ def _season(text: str, anime: bool) -> Mark | None:
         numbers = [int(before[1]), *map(int, _NUMBER.findall(before[2]))]
         listed = "," in before[2] or "и" in before[2]
         seasons = tuple(sorted(set(numbers))) if listed else span(numbers[0], numbers[-1])
+        if len(seasons) == 1 and before["word"].lower() in ("seasons", "temporadas", "сезона"):
+            seasons = span(1, seasons[0])  # `7 Seasons` counts them
         return Mark(before.start(), before.end(), seasons)
     if after:
         return _season_list(text, after, anime)
     if found := _SEASON_SPELLED.search(text):
-        number = _NUMBER_OF.get((found[1] or found[2]).lower())
+        number = NUMBER_OF.get((found[1] or found[2]).lower())
         return Mark(found.start(), found.end(), (number,)) if number else None
     if found := _SEASON_CJK.search(text):
         word = found[1] or found[2]
@@ -220,7 +229,7 @@ def _number_comes_first(text: str, before: re.Match[str], after: re.Match[str] |
 
 def _episode(text: str, season: Mark | None) -> Mark | None:
     def outside_season(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        rest = text if season is None else _blank(text, season)
+        rest = text if season is None else blanked(text, season)
         return (m for m in pattern.finditer(rest) if not _ONLY_YEAR.fullmatch(m[1]) or season)
 
     after = next(outside_season(_EPISODE_AFTER), None)
@@ -236,7 +245,7 @@ def _episode(text: str, season: Mark | None) -> Mark | None:
     return None
 
 
-def _blank(text: str, mark: Mark) -> str:
+def blanked(text: str, mark: Mark) -> str:
     return text[: mark.start] + "|" * (mark.end - mark.start) + text[mark.end :]
 
 
@@ -252,49 +261,9 @@ def find_numbering(text: str, *, anime: bool = False) -> list[Mark]:
     return [mark for mark in (season, _episode(text, season)) if mark]
 
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = rf"({_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-
-
-def _month(name: str) -> int:
-    return _MONTHS.find(name.lower()) // 4 + 1
-
-
-def _day_first(found: re.Match[str]) -> tuple[int, int, int]:
-    day, month = int(found[1]), int(found[3])
-    return (int(found[4]), day, month) if month > 12 else (int(found[4]), month, day)
-
-
-def _year_first(found: re.Match[str]) -> tuple[int, int, int]:
-    month, day = int(found[2]), int(found[3])
-    return (int(found[1]), day, month) if month > 12 else (int(found[1]), month, day)
-
-
-_DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, int]]]] = [
-    (_compile(rf"{START}({YEAR})[ ._x-](\d\d)[ ._-](\d\d){_WHOLE}"), _year_first),
-    (_compile(rf"{START}(\d\d)([ ._/-])(\d\d)\2({YEAR}){END}"), _day_first),
-    (_compile(rf"{START}({YEAR})([01]\d)(\d\d){END}"), _year_first),
-    (
-        _compile(rf"{START}{_DAY}[ ._-]{_MONTH}[ ._,-]{{1,2}}({YEAR}){END}"),
-        lambda m: (int(m[3]), _month(m[2]), int(m[1])),
-    ),
-    (
-        _compile(rf"{START}{_MONTH}[ ._-]{_DAY}[ ._,-]{{1,2}}({YEAR}){END}"),
-        lambda m: (int(m[3]), _month(m[1]), int(m[2])),
-    ),
-    (
-        _compile(rf"(?<=[^\d][ ._])([012]\d)(\.?)([01]\d)\2([0-3]\d){END}(?!\.\d\d\.)"),
-        lambda m: (2000 + int(m[1]), int(m[3]), int(m[4])),
-    ),
-]
-
-
-def find_date(text: str) -> tuple[Mark, datetime.date] | None:
-    for pattern, read in _DATES:
-        for found in pattern.finditer(text):
-            try:
-                return Mark(found.start(), found.end()), datetime.date(*read(found))
-            except ValueError:
-                continue
-    return None
+def numbers_in(marks: list[Mark]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The seasons and the episodes, each from the first mark that gives any."""
+    return (
+        next((mark.seasons for mark in marks if mark.seasons), ()),
+        next((mark.episodes for mark in marks if mark.episodes), ()),
+    )

@@ -1,4 +1,4 @@
-"""A name with folders in it: each part is read alone, and the nearest that knows a thing says it."""
+"""A name with folders in it: each part is read alone, and folders fill what the file leaves."""
 
 import re
 from dataclasses import replace
@@ -38,7 +38,9 @@ def split_path(name: str) -> list[str]:
 
 def read_path(parts: list[str]) -> Reading:
     folders = [read_release(p) for p in parts[-2::-1][:_FOLDERS_READ] if not _SHELF.fullmatch(p)]
-    file = read_release(parts[-1], in_season=bool(folders and folders[0].parsed.seasons))
+    file = read_release(
+        parts[-1], in_series=bool(folders) and _holds_episodes(folders[0], parts[-1])
+    )
     if _SCRAMBLED.fullmatch(EXTENSION.sub("", parts[-1])) and folders:
         file = folders.pop(0)
     for folder in folders:
@@ -48,9 +50,17 @@ def read_path(parts: list[str]) -> Reading:
     return file
 
 
+def _holds_episodes(folder: Reading, file_name: str) -> bool:
+    """A season's folder, or `Show/Show 12 Title.avi`."""
+    outer = folder.parsed
+    title, name = title_key(outer.title), title_key(file_name)
+    numbered = name.startswith(title) and name[len(title) : len(title) + 2].isdigit()
+    return bool(outer.seasons) or (outer.kind is None and numbered)
+
+
 def _inside(file: Reading, folder: Reading) -> Reading:
     own, outer = file.parsed, folder.parsed
-    if outer.seasons and outer.episodes and file.basis <= Basis.FREE_NUMBER:
+    if outer.seasons and outer.episodes and (file.basis <= Basis.FREE_NUMBER or not own.episodes):
         return folder
     if outer.seasons and len(outer.seasons) == 1 and file.basis is Basis.FREE_NUMBER:
         if own.seasons and own.seasons != outer.seasons:  # `Season 1/Show.412` is not season 4

@@ -1,16 +1,24 @@
-"""Our own rules for a release name: `Title.2015.1080p.BluRay`, `[Group] Title - 07`."""
+"""Our own rules for a release name: `Title.2015.1080p.BluRay`, `[Group] Title - 07`.
+
+The numbering, the year and the technical tags are found first. The title is what comes before.
+"""
 
 import re
 from dataclasses import dataclass
 from enum import IntEnum
 
 from pipeline.recognition.names import bare
-from pipeline.recognition.names.numbering import Mark, find_date, find_numbering
+from pipeline.recognition.names.dates import find_date
+from pipeline.recognition.names.numbering import Mark, blanked, find_numbering, numbers_in
 from pipeline.recognition.names.parsed import Kind, ParsedName
-from pipeline.recognition.names.titles import read_titles, strip_prefixes
+from pipeline.recognition.names.prefixes import strip_prefixes
+from pipeline.recognition.names.titles import read_titles
 from pipeline.recognition.names.words import (
+    BROADCAST,
+    DISC_SOURCE,
     END,
     EXTENSION,
+    ONLY_LABELS,
     SAYS_ANIME,
     SAYS_SERIES,
     START,
@@ -36,105 +44,70 @@ class Reading:
     numbered_first: bool = False  # `S01E02 Pilot`: any words are the episode's, not the show's
 
 
-_YEAR = re.compile(rf"{START}({YEAR})(?: ?[-–] ?(?:{YEAR}|\d\d(?=[\])])))?{END}")
+_YEAR = re.compile(
+    rf"{START}(?<!bt\.)(?<!\d x )(?<!\d\*)({YEAR})(?: ?[-–] ?(?:{YEAR}|\d\d(?=[\])])))?"
+    rf"(?:{END}|(?=dvd|bd|bluray))",
+    re.I,
+)
 _ASIDE = re.compile(r"[\[{]|--(?=\w)|-[xf]\d\d-|(?i:[ .]complete[ .].{0,20}collection)")
-_BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_INDEX = re.compile(r"0[1-9](?:\. ?| - )(?=[^\W\d])")
+_INDEX = re.compile(r"0[1-9](?:\. ?| - )(?=[^\W\d])")  # a film's place in a collection
 _DASH = re.compile(r"[ ._]-[ ._]")
 _PLAIN_TITLE = re.compile(r"(?:[^\W_]|[ .'’,:!?&]|(?<! )-)+")
 _TWO_REELS = re.compile(r"(?i)[12] ?of ?2")
-_NUMBERED_PART = re.compile(r"(?i)episode|эпизод")
-_ABSOLUTE = re.compile(r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d\d?)[ ._(\[-]*$")
+_NUMBERED_PART = re.compile(r"(?i)(?:episode|эпизод)\D+\d")
+_ABSOLUTE = re.compile(r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9])[ ._(\[-]*$")
+_ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
+_BACKWARDS = re.compile(r"[._-](?:p027|p0801)[._-]|[._-]\d\dE\d\dS[._-]")
+_SEPARATORS = " ._-,()[]"
 
 
-def _find_year(text: str, stop: int, taken: list[Mark]) -> re.Match[str] | None:
-    """The year of release, as against a year that is or ends the title."""
-    years = [
-        found
-        for found in _YEAR.finditer(text)
-        if found.start()
-        and not any(mark.start <= found.start() < mark.end for mark in taken)
-        and not TAG.match(text, found.start())
-        and not re.search(
-            r"(?i)(?:bt\.|\d ?[x*] ?)$", text[max(0, found.start() - 4) : found.start()]
-        )
-    ]
-    early = [found for found in years if found.start() < stop]
-    bracketed = [found for found in early if text[found.start() - 1] in "(["]
-    if bracketed or not early:
-        return next(iter(bracketed or years), None)
-    return early[-1]
-
-
-def _first_tag(text: str, marks: list[Mark]) -> int | None:
-    """A short tag that opens the name, as in `4K Club`, is a word of the title."""
-    for tag in TAG.finditer(text):
-        if any(mark.start <= tag.start() < mark.end for mark in marks):
-            continue
-        if tag.start() or len(tag[0]) > 3:
-            return tag.start()
-    return None
-
-
-def read_release(name: str, *, in_season: bool = False) -> Reading:
-    """`in_season` says that the name is of a file in a season's folder."""
+def read_release(name: str, *, in_series: bool = False) -> Reading:
+    """`in_series` says that the folders around the name show it to be an episode."""
     stem = EXTENSION.sub("", name).strip()
-    text, fansub = strip_prefixes(stem)
+    is_file = stem != name
+    whole, fansub = strip_prefixes(stem[::-1] if _BACKWARDS.search(stem) else stem)
     anime = fansub or bool(SAYS_ANIME.search(stem))
-    dated = find_date(text)
+    dated = find_date(whole)
     taken = [dated[0]] if dated else []
-    undated = (
-        text[: taken[0].start].ljust(taken[0].end, "|") + text[taken[0].end :] if dated else text
-    )
-    marks = find_numbering(undated, anime=anime)
+    text = blanked(whole, dated[0]) if dated else whole
+    marks = find_numbering(text, anime=anime)
+    if marks and not (marks[0].seasons and marks[0].episodes):
+        marks = bare.before_episode_title(text, marks)
+
     tag = _first_tag(text, marks)
-    stop = min([len(text) if tag is None else tag, *(m.start for m in marks + taken if m.start)])
-    year = _find_year(text, stop, marks + taken)
-    if len(marks) == 1 and _is_numbered_film(text, marks[0], year):
-        marks = []
-        stop = len(text) if tag is None else tag
+    stop = min([tag, *(mark.start for mark in marks + taken if mark.start)])
+    year = _find_year(text, stop, marks)
+    if year and len(marks) == 1 and _is_numbered_film(text, marks[0], year):
+        marks, stop = [], tag
     basis = Basis.CONVENTION if marks or year or dated else Basis.WORDS
 
-    seasons = next((mark.seasons for mark in marks if mark.seasons), ())
-    episodes = next((mark.episodes for mark in marks if mark.episodes), ())
-    if not episodes:
-        number, free = _bare_number(undated, marks, stop, year, anime, in_season, bool(dated))
-        if not number and not marks and not year and (in_season or (fansub and stem != name)):
-            number = bare.last_digit(text, min(stop, (text + "[").index("[")))
-        if number:
-            marks = [*marks, number]
-            seasons, episodes = seasons or number.seasons, number.episodes
-            basis = Basis.FREE_NUMBER if free else Basis.CONVENTION
+    if not any(mark.episodes for mark in marks):
+        aside = _ASIDE.search(text, 1)
+        title_end = min([stop, *(m.start() for m in (year, aside) if m and m.start())])
+        expected = in_series or (fansub and is_file and not year)
+        clues = bare.Clues(text, stop, title_end, year, bool(dated), anime, expected)
+        number = bare.beside_season(clues, marks[0]) if marks else bare.set_apart(clues)
+        guess = None if number or marks else bare.guess(clues)
+        if found := number or guess:
+            marks = [*marks, found]
+            basis = Basis.FREE_NUMBER if guess else Basis.CONVENTION
+    seasons, episodes = numbers_in(marks)
 
-    starts = [mark.start for mark in marks + taken]
-    cuts = starts.copy()
-    numbered_first = any(not text[:cut].strip(" ._-[(") for cut in cuts)
-    index = _INDEX.match(text)  # a film's place in a collection
-    begin = index.end() if index else 0
-    if numbered_first:
-        begin = min(marks + taken, key=lambda mark: mark.start).end
-        for mark in sorted(marks, key=lambda mark: mark.start):
-            if not text[begin : mark.start].strip(" ._-,"):
-                begin = max(begin, mark.end)
-        begin += len(text[begin:]) - len(text[begin:].lstrip(" ._-)]"))
-        cuts += [dash.start() for dash in _DASH.finditer(text, begin)]
-    cuts += [aside.start() for aside in _ASIDE.finditer(text, begin + 1)]
-    cuts += [at for at in (tag, year and year.start()) if at is not None]
-    end = min((cut for cut in cuts if cut >= begin), default=len(text))
-    raw = text[begin:end]
-    if seasons and episodes:
-        raw = _ABSOLUTE.sub("", raw)
-    before_tags = not (year and end == year.start()) and tag is not None and end not in starts
-    titles = read_titles(raw, anime=fansub and bool(marks), before_tags=before_tags)
+    marks = sorted(marks + taken, key=lambda mark: mark.start)
+    numbered_first = bool(marks) and not text[: marks[0].start].strip(_SEPARATORS)
+    begin, end = _title_span(text, marks, year, tag, numbered_first)
+    raw = _ABSOLUTE.sub("", text[begin:end]) if seasons and episodes else text[begin:end]
+    closed = end in (year and year.start(), *(mark.start for mark in marks))
+    tagged = tag < len(text)
+    titles = read_titles(raw, anime=fansub and bool(marks), before_tags=tagged and not closed)
 
     kind: Kind | None = None
-    if seasons or episodes or dated or SAYS_SERIES.search(text):
+    one_off = not year and BROADCAST.search(text) and _ONE_OFF.search(text)
+    if marks or one_off or SAYS_SERIES.search(text):
         kind = "series"
-    elif year or tag is not None or stem != name:
+    elif year or tagged or is_file:
         kind = "movie"
     plain = len(titles) == 1 and _PLAIN_TITLE.fullmatch(titles[0]) and not numbered_first
-    if basis is Basis.CONVENTION and not plain:
-        basis = Basis.IRREGULAR
     parsed = ParsedName(
         kind=kind,
         title=titles[0] if titles else None,
@@ -144,56 +117,66 @@ def read_release(name: str, *, in_season: bool = False) -> Reading:
         episodes=episodes,
         date=dated[1] if dated else None,
     )
-    return Reading(parsed, basis, tag is not None, numbered_first)
+    return Reading(parsed, basis if plain else min(basis, Basis.IRREGULAR), tagged, numbered_first)
 
 
-def _is_numbered_film(text: str, mark: Mark, year: re.Match[str] | None) -> bool:
-    """`Star Raiders Episode 4 A New Dawn 1977`: one digit, and the year still to come.
+def _first_tag(text: str, marks: list[Mark]) -> int:
+    """Where the tags begin, or the end of `text`. One that opens it may be a word: `4K Club`."""
+    for tag in TAG.finditer(text, 1):
+        if not any(mark.start <= tag.start() < mark.end for mark in marks):
+            return tag.start()
+    return len(text)
 
-    Also `Film 2016 1of2`.
-    """
-    if year and _TWO_REELS.fullmatch(text, mark.start, mark.end):
+
+def _find_year(text: str, stop: int, marks: list[Mark]) -> re.Match[str] | None:
+    """The year of release, as against a year that is or ends the title."""
+    years = [
+        found
+        for found in _YEAR.finditer(text)
+        if not any(mark.start <= found.start() < mark.end for mark in marks)
+        and not TAG.match(text, found.start())
+    ]
+    if years and not years[0].start():
+        opening = years.pop(0)
+        if not years and not marks and _DASH.match(text, opening.end()):
+            return opening  # `1999 - Title`
+    early = [found for found in years if found.start() < stop]
+    bracketed = [found for found in early if text[found.start() - 1] in "(["]
+    if bracketed or not early:
+        return next(iter(bracketed or years), None)
+    if len(early) > 1:
+        between = text[early[-2].end() : early[-1].start()].strip(_SEPARATORS)
+        if ONLY_LABELS.fullmatch(between):
+            return early[-2]  # `Title 1999 Remastered 2020`
+    return early[-1]
+
+
+def _is_numbered_film(text: str, mark: Mark, year: re.Match[str]) -> bool:
+    """`Film 2016 1of2`, and `Star Raiders Episode 4 A New Dawn 1977`."""
+    if _TWO_REELS.fullmatch(text, mark.start, mark.end):
         return True
-    return bool(
-        year
-        and 0 < mark.start < year.start()
-        and not mark.seasons
-        and _NUMBERED_PART.match(text, mark.start)
-        and not text[mark.end - 2].isdigit()
-    )
+    if not (0 < mark.start < year.start() and _NUMBERED_PART.fullmatch(text, mark.start, mark.end)):
+        return False
+    subtitle = text[mark.end : year.start()].strip(_SEPARATORS)
+    return bool((subtitle and not TAG.match(subtitle)) or DISC_SOURCE.search(text))
 
 
-def _bare_number(
-    text: str,
-    marks: list[Mark],
-    stop: int,
-    year: re.Match[str] | None,
-    anime: bool,
-    in_season: bool,
-    dated: bool,
-) -> tuple[Mark | None, bool]:
-    """An episode given by a number alone, and whether nothing but its shape says so."""
-    has_year = year is not None
-    if marks:
-        number = bare.episode_after_season(text, marks[0])
-        if not number and len(marks[0].seasons) == 1:
-            tag = TAG.search(text)
-            stop = tag.start() if tag else len(text)
-            rest = text[: marks[0].start].ljust(marks[0].end, "(") + text[marks[0].end :]
-            number = bare.set_apart_episode(rest, stop, anime=anime, has_year=False)
-        return number, False
-    if number := bare.set_apart_episode(text, stop, anime=anime, has_year=has_year):
-        return number, False
-    if year and (number := bare.episode_after_year(text, year.end(), anime=anime)):
-        return number, True
-    if number := bare.leading_episode(text, has_year=has_year or dated, in_season=in_season):
-        return number, True
-    # Tags in brackets may come before the number: `Show (DVD) - 01`.
-    outside = TAG.search(_BRACKETS.sub(lambda found: "|" * len(found[0]), text))
-    reach = outside.start() if outside and not anime else len(text)
-    if number := bare.set_apart_episode(text, reach, anime=anime, has_year=has_year):
-        return number, False
-    aside = _ASIDE.search(text, 1)
-    stop = min(stop, year.start() if year else stop, aside.start() if aside else stop)
-    number = bare.free_episode(text, stop, anime=anime, has_year=has_year or dated)
-    return number, True
+def _title_span(
+    text: str, marks: list[Mark], year: re.Match[str] | None, tag: int, numbered_first: bool
+) -> tuple[int, int]:
+    cuts = [tag, *(mark.start for mark in marks)]
+    begin = 0
+    if numbered_first:
+        for mark in marks:
+            if not text[begin : mark.start].strip(_SEPARATORS):
+                begin = mark.end
+        begin = len(text) - len(text[begin:].lstrip(" ._-)]"))
+        cuts += [dash.start() for dash in _DASH.finditer(text, begin)]
+    elif year and not year.start():
+        begin = year.end()
+    elif index := _INDEX.match(text):
+        begin = index.end()
+    if year:
+        cuts.append(year.start())
+    cuts += [aside.start() for aside in _ASIDE.finditer(text, max(begin, 1))]
+    return begin, min((cut for cut in cuts if cut >= begin), default=len(text))

@@ -1,4 +1,4 @@
-"""Our own reading of any name. It needs no parser library, and takes a fraction of a millisecond."""
+"""Our own reading of any name. It needs no parser library, and takes well under a millisecond."""
 
 import re
 import unicodedata

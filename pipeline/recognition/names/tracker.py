@@ -10,7 +10,8 @@ In each, the titles come before the year and the details of the release after it
 import re
 from collections.abc import Iterator
 
-from pipeline.recognition.names.numbering import find_date, find_numbering
+from pipeline.recognition.names.dates import find_date
+from pipeline.recognition.names.numbering import find_numbering, numbers_in
 from pipeline.recognition.names.parsed import Kind, ParsedName
 from pipeline.recognition.names.titles import is_latin
 from pipeline.recognition.names.words import (
@@ -50,10 +51,12 @@ _COUNT = re.compile(
     re.I,
 )
 _PARTS = re.compile(
-    r"(?i)(?:\d{1,3}(?:-\d{1,3})? (?:част|фильм)\w*|(?:част|фильм)\w*:? \d{1,3}(?:-\d{1,3})?) из \d+"
+    r"(?i)(?:\d{1,3}(?:-\d{1,3})? (?:част|фильм)\w*"
+    r"|(?:част|фильм)\w*:? \d{1,3}(?:-\d{1,3})?) из \d+"
 )
 _BARE_RANGE = re.compile(r"(?<=\[)(\d{1,4}-\d{1,4}|0\d{1,3})(?=\]| ?\+)")
 _OF_TWO = re.compile(r"(?i)сери\w(?:[: ]+[12](?:-2)?)? из 2(?!\d)")
+_DOTTED = re.compile(r"\w\w[._]\w\w")  # as in a release name
 _TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d", re.I)
 _FILM = re.compile(r"\[(?:Movie|Фильм)\]", re.I)
 _LOOKALIKES = str.maketrans("аеорсухАВЕКМНОРСТХіІ", "aeopcyxABEKMHOPCTXiI")
@@ -78,11 +81,8 @@ def read_tracker_title(name: str) -> ParsedName | None:
         stop = tag.start() if tag else len(name)
     directed = year is not None and year.re is _YEAR_IN_LIST and "," in name[stop : year.end() + 1]
     titles, details = _read_head(name[:stop], directed)
-    if not titles or (not slashed and (TAG.search(titles[0]) or not HAS_CYRILLIC.search(name))):
+    if not titles or (not slashed and (TAG.search(titles[0]) or _DOTTED.search(titles[0]))):
         return None
-    if not slashed and " " not in titles[0] and titles[0].count(".") + titles[0].count("_") > 1:
-        if not re.fullmatch(r"(?:\w\.)+\w?|\w+\.\.\.", titles[0]):
-            return None  # a release name in Cyrillic
     tail = name[year.end() if year else stop :]
     title = next((t for t in titles[1:] if is_latin(t)), titles[0])
     if is_latin(titles[0]) and not any(c.isalpha() for c in title):
@@ -197,8 +197,7 @@ def _read_details(details: str) -> tuple[Kind | None, tuple[int, ...], tuple[int
     details = _PARTS.sub("|", details)
     count = _COUNT.search(details)
     marks = find_numbering(_BARE_RANGE.sub(r"\1 из 0", _COUNT.sub("|", details)))
-    seasons = next((mark.seasons for mark in marks if mark.seasons), ())
-    episodes = next((mark.episodes for mark in marks if mark.episodes), ())
+    seasons, episodes = numbers_in(marks)
     if seasons or _TV.search(details) or SAYS_SERIES.search(details):
         return "series", seasons, episodes
     how_many = int(count[1] or count[2] or count[3]) if count else 0

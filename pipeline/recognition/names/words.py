@@ -16,7 +16,8 @@ HAS_CJK = re.compile(f"[{CJK}]")
 
 _VIDEO = "mkv|mp4|avi|m4v|mov|wmv|mpe?g|m2ts|ts|webm|flv|ogm|ogv|divx|rmvb|rm|vob|iso|3gp|mk3d|strm"
 _OTHER = "srt|ass|ssa|sub|idx|sup|vtt|mka|ac3|eac3|dts|aac|flac|mp3|nfo|torrent|nzb|rar|zip|7z|txt"
-EXTENSION = re.compile(rf"(?:\.(?:{_VIDEO}|{_OTHER})| (?:mkv|mp4|avi)){{1,3}}$", re.I)
+_SUBTITLES = r"(?:\.(?-i:[a-z]{2}|eng|rus|forced|sdh)){1,2}\.(?:srt|ass|vtt)"
+EXTENSION = re.compile(rf"(?:{_SUBTITLES}|\.(?:{_VIDEO}|{_OTHER})| (?:mkv|mp4|avi)){{1,3}}$", re.I)
 
 # Words that no title has, so the title ends at the first of them.
 TAG = re.compile(
@@ -29,7 +30,7 @@ TAG = re.compile(
     | blu[ .-]?ray\w{0,4} | bd(?:mv|\d{1,2})? | remux | hd[ .-]?dvd | dvd[r\d]? | dvdivx
     | web[ ._-]?(?:dl|hd|cap|uhd) | web(?=[ ._-]+(?:[hx][ .]?26|hevc|aac|av1))
     | (?:hd|pd|sd|uhd|ahd|ip)tv\w{0,4} | dsr | dvb | vhs | hd-?(?:cam|ts|tc) | telesync | telecine
-    | screener | workprint | r5 | hdlight | mhd | amzn | dsnp | hmax | atvp | netflixu?hd
+    | laserdisc | digitalrip | (?-i:PROPER) | screener | workprint | r5 | hdlight | mhd | amzn | dsnp | hmax | atvp | netflixu?hd
     | ituneshd | [hx][ .]?26[3-6] | hevc\d{0,2} | avc(?:hd)? | av1 | xvid | divx | vc-?1 | vp[79]
     | mpe?g-?[24] | (?:8|10|12)[ .-]?bits? | hi10p? | mkv | mp4 | (?-i:avi|AVI)
     | aac(?:\d|x\d)? | e?-?ac-?3d? | dts(?:-?hd|ma|es)? | dd[p+]?[ .]?[257][ .]?[01] | ddp | truehd
@@ -39,7 +40,9 @@ TAG = re.compile(
     | dublado | lektor | napisy | ntsc | secam | repack\d? | rerip | readnfo | (?:nfo|dir|proof)fix
     | h-?sbs | half[ .-](?:sbs|ou) | cd\ ?\d(?:of\d)? | \dcd | yify | rarbg
     )"""
-    + END,
+    + END
+    # These few are plain even when run together with their neighbours.
+    + r"| (?<!\d)(?:480|576|720|1080|2160)p | (?-i:x26[45]|DVDRip|BDRip|HDTV|BluRay|XviD)",
     re.I | re.X,
 )
 
@@ -53,12 +56,17 @@ _LANGUAGES = """
 _LABEL = r"""
     (?:the[ .])?(?:director'?s?|extended|theatrical|final|ultimate|special|collector'?s?|limited
         |deluxe|criterion|(?:\d\dth[ .])?anniversary|international|alternative|unrated|uncut|imax
-        |remastered|despecialized)[ .](?:cut|edition|version|collection)
+        |remastered|despecialized|diamond|platinum|gold|definitive|signature|premium|restored
+        |uncensored|assembly|special[ .]collector'?s?|ultimate[ .]collector'?s?)
+        [ .](?:cut|edition|version|collection)
+    | [eé]dition[ .](?:collector|sp[eé]ciale) | version[ .]longue | \d\dth[ .]anniversary
+    | (?:with[ .])?(?:eng(?:lish)?|arabic|french|spanish)[ .]sub(?:s|bed|titles)? | sample
+    | (?:dis[ck]|диск)[ .]?\d | (?<=[ ])[57]\.1
     | extended | unrated | uncut | uncensored | remastered | theatrical | imax | criterion
     | open[ .]matte | dubbed | subbed | multi | subs? | dub | eng | rus | ukr | jpn
     | fan[ .]edit | [2-4]in1 | (?:real[ .])?proper | ultimate[ .]extended | colorized | restored
     | (?:the[ .])?complete(?:[ .](?:series|collection|saga|box[ .]?set))? | complet[ao]
-    | (?:l')?int[eé]grale? | mini-?series | box[ .]?set | batch 
+    | (?:l')?int[eé]grale? | mini-?series | box[ .]?set | batch
     | (?:\d{1,2}[ .])?(?:movie|film)s?[ .]collection
     | all[ .]seasons | full[ .]series | tv[ .]series | pt-br | vol(?:ume)?[ .]?\d{1,2}[-&]\d{1,2}
     | полный | все[ .](?:сезоны|серии)
@@ -69,6 +77,7 @@ _LOUD_LABEL = "|".join(
         *(word.upper().replace("I", "[Ii]") for word in _LANGUAGES),
         "L[Ii]M[Ii]TED|[Ii]NTERNAL|FEST[Ii]VAL|CONVERT|REAL|DOCU|DOKU|DUAL|RETA[Ii]L|HYBR[Ii]D",
         "ITA|DC|WS|DL|HD|SD|HQ|HC|PAL|WEB|CAM|TS|STV|NF|VO|VF|PL|FR|MVO|DVO|AVO|OAR|PPV",
+        "SCR|TC|SE|EE|XXX|OM|LD|MD",
     ]
 )
 LAST_LABEL = re.compile(rf"[ ._+,-](?:(?i:{_LABEL})|{_LOUD_LABEL})$", re.X)
