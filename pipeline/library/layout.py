@@ -98,9 +98,10 @@ def _place(work: Work, entry: Entry, folder: str, version: str) -> tuple[str, st
     """The subfolder and the stem. They never depend on tokens, so sidecars share them."""
     if entry.name or entry.role is Role.EXTRA:
         kept = _split(entry.name or entry.source.rpartition("/")[2])[0]
-        stem = _abridge(_visible(_clean(kept)) or "Untitled", MAX_STEM)
-        special = work.kind == "series" and entry.season == 0 and entry.role is not Role.EXTRA
-        return ("Season 00/" if special else "extras/"), stem
+        stem = _abridge(_visible(_clean(kept)) or "Untitled", MAX_STEM - 1)
+        if work.kind == "movie" or entry.season is None or entry.role is Role.EXTRA:
+            return "extras/", stem
+        return f"Season {entry.season:02}/", stem + "_" if _EXTRA_ENDING.search(stem) else stem
 
     inside, start, tag = "", folder, ""
     if work.kind == "series":

@@ -60,7 +60,7 @@ class Entry(_Value):
     quality: str = ""  # such as "2160p": the label if the library has the film already
     video: str = ""  # for a sidecar, the source of its video
     tokens: tuple[str, ...] = ()  # for a sidecar: label, flag, language, in that order
-    name: str = ""  # for an extra, a disc file or an unnumbered special: the name that it keeps
+    name: str = ""  # for an extra, a disc file or an unnumbered episode: the name that it keeps
 
 
 class Plan(_Value):

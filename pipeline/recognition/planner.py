@@ -1,44 +1,90 @@
-"""Reads a whole torrent into a plan, with no network."""
-
-import re
+"""Reads a whole torrent into a plan, with no network. The stages are in `torrents`."""
 
 from pipeline.i18n import text
-from pipeline.recognition.model import Correction, Entry, Plan, Release, Role, Work
-from pipeline.recognition.names import parse_name
+from pipeline.recognition.model import Correction, Plan, Release
+from pipeline.recognition.torrents.bonus import place_extras, sort_videos
+from pipeline.recognition.torrents.discs import find_discs, unfold_discs
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.evidence import Evidence, gather
+from pipeline.recognition.torrents.files import File, Form, sort_files
+from pipeline.recognition.torrents.films import place_films
+from pipeline.recognition.torrents.hazards import check_hazards
+from pipeline.recognition.torrents.hints import Wishes, read_wishes
+from pipeline.recognition.torrents.kinds import choose_kind
+from pipeline.recognition.torrents.series import place_series
+from pipeline.recognition.torrents.siblings import read_marks
+from pipeline.recognition.torrents.sidecars import place_sidecars
 
-_VIDEO = re.compile(r"\.(mkv|mp4|avi)$", re.I)
-_EPISODE = re.compile(r"S(\d\d?)E(\d{1,3})", re.I)
+_FIRST_YEAR, _LAST_YEAR = 1870, 2100
 
 
 def make_plan(release: Release, correction: Correction | None = None) -> Plan:
     """Say what each file is. With any doubts, the plan is only a proposal."""
     correction = correction or Correction()
-    videos = [
-        file.path
-        for file in release.files
-        if file.wanted and _VIDEO.search(file.path) and "sample" not in file.path.lower()
-    ]
-    skipped = {file.path: text("Not a video") for file in release.files}
     if correction.keep:
-        return Plan(skipped=skipped)
-    unsure = Plan(skipped=skipped, doubts=(text("Nothing names the film or series"),))
-    if not videos:
-        return unsure
-    name = parse_name(videos[0].split("/")[0])
-    title, year = correction.title or name.title, correction.year or name.year
-    marks = {path: _EPISODE.search(path.rpartition("/")[2]) for path in videos}
-    entries = [
-        Entry(source=path, work=0, role=Role.VIDEO, season=int(m[1]), episodes=(int(m[2]),))
-        for path, m in marks.items()
-        if m
-    ]
-    if title and len(entries) == len(videos):
-        work = Work(kind="series", title=title, year=year, tmdb_id=correction.tmdb_id)
-    elif title and year and len(videos) == 1:
-        work = Work(kind="movie", title=title, year=year, tmdb_id=correction.tmdb_id)
-        entries = [Entry(source=videos[0], work=0, role=Role.VIDEO)]
-    else:
-        return unsure
-    for path in videos:
-        del skipped[path]
-    return Plan(works=(work,), entries=tuple(entries), skipped=skipped)
+        kept = text("Kept without shelving")
+        return Plan(skipped={file.path: kept for file in release.files}, reasons=(kept,))
+
+    draft = Draft()
+    top, files = sort_files(release.files, correction.files)
+    wishes = _read_correction(draft, correction, files)
+    discs = find_discs(draft, files, top)
+    all_videos = [file for file in files if file.form is Form.VIDEO]
+    videos = sort_videos(all_videos, top, max((disc.size for disc in discs), default=0))
+    draft.skipped.update(dict.fromkeys(videos.samples, text("A sample")))
+    main = sorted([*videos.main, *discs], key=lambda file: -file.size)
+    explained = check_hazards(draft, files, main)
+
+    if main or videos.extras:
+        evidence = gather(release, top, files, wishes)
+        if not main:
+            main, videos.extras = _doubt_extras(draft, videos.extras, wishes), []
+        extras = _place_main(draft, main, evidence, on_discs=bool(discs))
+        place_extras(draft, [*videos.extras, *extras])
+        unfold_discs(draft, discs)
+        place_sidecars(draft, files, all_videos, top)
+    elif not explained:
+        draft.doubts.append(
+            text("There is no film or episode here. You can keep it without shelving")
+        )
+    return draft.finish(files)
+
+
+def _read_correction(draft: Draft, correction: Correction, files: list[File]) -> Wishes:
+    wishes, understood = read_wishes(correction)
+    if not understood:
+        draft.doubts.append(
+            text(
+                "The hint “{hint}” was not understood. Try “season 2”, “it is a film”, "
+                "a title with its year, or a title in quotes",
+                hint=shown(correction.hint.strip()),
+            )
+        )
+    for path in sorted(correction.files.keys() - {file.path for file in files})[:1]:
+        draft.doubts.append(text("The torrent has no file “{name}” to correct", name=shown(path)))
+    for year in (wishes.year, *(told.year for told in correction.files.values())):
+        if year and not _FIRST_YEAR <= year <= _LAST_YEAR:
+            draft.doubts.append(text("{year} cannot be the year. Give all four digits", year=year))
+    return wishes
+
+
+def _doubt_extras(draft: Draft, extras: list[File], wishes: Wishes) -> list[File]:
+    """With nothing but extras, the proposal takes them for the main videos."""
+    if not (wishes.kind or wishes.title) or any(file.told.extra for file in extras):
+        draft.doubts.append(text("There are only extras here, and no film or episode"))
+    return sorted(extras, key=lambda file: -file.size)
+
+
+def _place_main(
+    draft: Draft, main: list[File], evidence: Evidence, *, on_discs: bool
+) -> list[File]:
+    """Place the main videos, and return those that turn out to be extras."""
+    if on_discs:
+        if (evidence.wishes.kind or ("series" if evidence.says_series else "movie")) == "series":
+            draft.doubts.append(text("Players show discs only as films, and this is a series"))
+        return place_films(draft, main, {}, evidence)
+    marks = read_marks(main)
+    if choose_kind(draft, main, marks, evidence) == "movie":
+        return place_films(draft, main, marks, evidence)
+    place_series(draft, main, marks, evidence)
+    return []

@@ -1,0 +1,192 @@
+"""Tells samples and extras from the main videos, by their names and their siblings."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import median_high
+
+from pipeline.i18n import text
+from pipeline.recognition.model import Entry, Role
+from pipeline.recognition.torrents.draft import Draft
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.marks import hide_seasons, read_mark, read_seasons, read_special
+from pipeline.recognition.torrents.titles import sounds
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
+
+_SAMPLE_WORD = r"(?:samples?|с[эе]мпл\w?)"
+_SAMPLE = re.compile(rf"\b{_SAMPLE_WORD}\d*\b", re.I)
+_PLAIN_SAMPLE = re.compile(
+    rf"^\W*{_SAMPLE_WORD}(?:[\W\d]*$|-)|\S-{_SAMPLE_WORD}\d*$|[\[(]{_SAMPLE_WORD}[\])]", re.I
+)
+_ADVERT = re.compile(r"(?:www\.)?(?:rarbg|etrg|yts|yify|eztv|tgx|1xbet)(?:\.[a-z]{2,3})?", re.I)
+_PLAIN = (
+    r"extras?|bonus(?:es)?|featurettes?|trailers?|teasers?|behind the scenes|making of"
+    r"|(?:deleted|extended|alternate)(?: and \w+)? scenes?|special features|bloopers?|outtakes?"
+    r"|gag reel|alternate endings?|бонус\w*|трейлер\w*|тизер\w*|фильм о фильме|о с[ъь][её]мках"
+    r"|(?:удал[её]нные|вырезанные) сцены|доп\w* материал\w*|как снимал\w*|за кадром|trejler|treiler"
+    r"|film o filme|dop\w* material\w*|bonusy"
+)
+_WORD = re.compile(
+    rf"\b(?:{_PLAIN}|interviews?|promos?|preview|music video|commentary|tv spots?|menus?|интервью"
+    r"|клип|реклама|анонс)\b"
+)
+_PLAIN_WORD = re.compile(rf"\b(?:{_PLAIN})\b")
+_FOLDER_WORD = (
+    rf"{_PLAIN}|interviews|promos?|menus?|ncs?|nc ?(?:op|ed)s?(?: (?:and )?(?:nc ?)?(?:op|ed)s?)?"
+    r"|creditless(?: \w+){0,3}|op ed|openings?(?: and)? endings?|supplements?|pvs?|cms?|интервью"
+    r"|допы|дополнени\w|дополнительно|映像特典|特典"
+)
+_FOLDER = re.compile(
+    rf"(?:^| )(?:{_FOLDER_WORD})(?: (?:dis[ck]|dvd|features?|materials?|content|videos?|диск"
+    r"|материалы))?(?: \d+)?$|^(?:others?|scenes|shorts|clips|misc|клипы|разное|прочее)$"
+)
+_ANIME = re.compile(
+    r"\bnc[ -]?(?:op|ed)(?:\b|\d)|\bcreditless\b|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
+    r"|(?: - |\[)(?:op|ed|pv|cm|menu|opening|ending|preview|trailer|teaser) ?\d{0,2}[a-c]?(?:v\d)?"
+    r"(?= ?[\[\](]|$)|^(?:op|ed|pv|cm) ?\d{0,2}$",
+    re.I,
+)
+_SUFFIX = re.compile(
+    r"\S-(?:trailer|scene|clip|interview|behindthescenes|deleted|deletedscene|featurette|short"
+    r"|extra|other)\d*$"
+)
+
+
+@dataclass
+class Videos:
+    main: list[File] = field(default_factory=list)
+    extras: list[File] = field(default_factory=list)
+    samples: list[File] = field(default_factory=list)
+
+
+def sort_videos(videos: list[File], top: str, disc_size: int) -> Videos:
+    """A word such as "sample" or "trailer" counts unless it may be part of a title."""
+    found = Videos()
+    largest = max([disc_size, *(file.size for file in videos)])
+    stems = {tuple(words(file.stem)) for file in videos}
+    rest = []
+    for file in videos:
+        told = file.told
+        if told.extra:
+            found.extras.append(file)
+        elif told.episodes or told.title or told.season is not None:
+            found.main.append(file)
+        elif _is_sample(file, largest, stems):
+            found.samples.append(file)
+        elif _in_extras_folder(file, top):
+            found.extras.append(file)
+        else:
+            rest.append(file)
+
+    typical = median_high([file.size for file in rest]) if rest else 0
+    numbered = Counter((m.season, m.episodes, m.date) for f in rest if (m := read_mark(f.stem)))
+    for file in rest:
+        mark = read_mark(file.stem)
+        if mark and numbered[mark.season, mark.episodes, mark.date] == 1:
+            is_extra = bool(_ANIME.search(file.stem[: mark.end]))
+        else:
+            is_extra = _named_as_extra(file, top, largest, typical)
+        (found.extras if is_extra else found.main).append(file)
+    return found
+
+
+def place_extras(draft: Draft, extras: list[File]) -> None:
+    """Extras keep their names; where two share one, their folders' names tell them apart."""
+    if not extras:
+        return
+    around: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    for file, entry in draft.entries.items():
+        for depth in range(len(file.folders) + 1):
+            around[file.folders[:depth]].add(entry.work)
+    titles = {sounds(work.title): index for index, work in enumerate(draft.works)}
+    namesakes: dict[tuple[int, str], list[File]] = defaultdict(list)
+    homeless = text("An extra that belongs to no one film of the collection")
+    for file in extras:
+        work = _home(file, around, titles)
+        if work is None and draft.works[0].kind == "movie":
+            draft.skipped[file] = homeless
+        else:
+            namesakes[work or 0, file.name.casefold()].append(file)
+    for (work, _), files in namesakes.items():
+        shared = set.intersection(*(set(file.folders) for file in files))
+        for file in files:
+            name = " - ".join([*(f for f in file.folders if f not in shared), file.name])
+            draft.entries[file] = Entry(source=file.path, work=work, role=Role.EXTRA, name=name)
+    draft.reasons.append(text("Extras: {count}", count=len(extras)))
+
+
+def _home(
+    file: File, around: dict[tuple[str, ...], set[int]], titles: dict[tuple[str, ...], int]
+) -> int | None:
+    """The only work in the extra's folder or above it, else the one whose title starts its name."""
+    for depth in range(len(file.folders), -1, -1):
+        if len(works := around.get(file.folders[:depth], ())) == 1:
+            return next(iter(works))
+    starts = (
+        name[:length]
+        for name in map(sounds, (file.stem, *reversed(file.folders)))
+        for length in range(len(name), 0, -1)
+    )
+    return next((titles[start] for start in starts if start in titles), None)
+
+
+def is_sample_folder(folder: str) -> bool:
+    return bool(_SAMPLE.fullmatch(folder.strip(" !-[]()")))
+
+
+@lru_cache(maxsize=1024)
+def is_extras_folder(folder: str, top: str) -> bool:
+    name = hide_seasons(folder, read_seasons(folder))
+    if "+" in name and name != folder:  # "Season 1 + Extras" holds the season
+        return False
+    if technical := TECHNICAL.search(name):
+        name = name[: technical.start()] if technical.start() else name[technical.end() :]
+    found = _FOLDER.search(" ".join(words(name)))
+    # The series "Extras" has folders such as "Extras Season 1".
+    return bool(found and (name == folder or words(top)[:1] != words(found[0])))
+
+
+def _is_sample(file: File, largest: int, stems: set[tuple[str, ...]]) -> bool:
+    if any(map(is_sample_folder, file.folders)) or _ADVERT.fullmatch(file.stem):
+        return True
+    if not (found := _SAMPLE.search(file.stem)):
+        return False
+    before = file.stem[: found.start()]
+    return bool(
+        _PLAIN_SAMPLE.search(file.stem)
+        or TECHNICAL.search(before)
+        or file.size * 4 < largest
+        or tuple(words(before + file.stem[found.end() :])) in stems
+        or (YEAR.search(before) and not read_mark(before))
+    )
+
+
+def _in_extras_folder(file: File, top: str) -> bool:
+    if not any(is_extras_folder(folder, top) for folder in file.folders):
+        return False
+    mark, special = read_mark(file.stem), read_special(file.stem)
+    is_special = (mark and mark.season == 0) or (special and special.episodes)
+    return not is_special or bool(_ANIME.search(file.stem))
+
+
+def _named_as_extra(file: File, top: str, largest: int, typical: int) -> bool:
+    if _ANIME.search(file.stem) or _SUFFIX.search(file.stem):
+        return True
+    name = " ".join(words(file.stem))
+    if not (found := [*_WORD.finditer(name)]):
+        return False
+    if plain := [*_PLAIN_WORD.finditer(name)]:
+        before, after = name[: plain[-1].start()], name[plain[-1].end() :]
+        alone = not before and not after.strip(" 0123456789")
+        # After the year or the season no word is the title's, but an episode has its own title.
+        follows_title = YEAR.search(before, 1) or read_seasons(before)
+        if alone or (follows_title and not re.search(r"\d", YEAR.sub("", before)[-12:])):
+            return True
+        if follows_title and not read_mark(file.stem) and file.size * 2 < largest:
+            return True
+    in_title = all(match[0] in " ".join(words(top)[:4]) for match in found)
+    if re.match(r"\d", name) or read_mark(file.stem):
+        return file.size * 3 < typical
+    own_year = YEAR.search(name, found[-1].end())
+    return file.size * (6 if own_year or in_title else 2) < largest

@@ -1,0 +1,154 @@
+"""Finds what the sender's text says of the work, and leaves the chatter."""
+
+import re
+from dataclasses import dataclass, replace
+
+from pipeline.recognition.torrents.claims import Claim, read_claim
+from pipeline.recognition.torrents.hints import CHATTER, read_hint
+from pipeline.recognition.torrents.marks import read_mark, read_seasons
+from pipeline.recognition.torrents.titles import is_cyrillic, is_generic
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
+
+_MAX_LINES = 40
+_MAX_LINE = 500
+_MAX_PARSED = 3  # lines handed to the name parsers
+_NOISE = re.compile(
+    r"(?:https?://|magnet:\?|t\.me/)\S+|(?<!\S)[#@][^\W\d]\w*|\*\*"
+    r"|[\U0001f000-\U0001faff\u2190-\u21ff\u2300-\u27bf\u2b00-\u2bff\ufe0f\u200d\ufeff]"
+)
+_FIELD = re.compile(
+    r"(?P<original>оригинальное название|original (?:title|name))\s*:"
+    r"|(?P<title>название|title|фильм|сериал|movie|film)\s*:"
+    r"|(?P<year>год(?: выпуска| выхода)?|year)\s*:"
+    r"|(?P<season>сезон|season)\s*:"
+    r"|(?P<name>name)\s*:"
+    r"|(?:size|keywords|trackers|genres?|director|cast|stars|country|quality|audio|video|subtitles"
+    r"|rating|imdb|plot|description|runtime|source|жанры?|режисс[её]р|в ролях|страна|качество|аудио"
+    r"|видео|субтитры|рейтинг|кинопоиск|описание|сюжет|о фильме|продолжительность|размер|перевод"
+    r"|озвуч\w+|формат|премьера|производство|выпущено|серии)\s*:",
+    re.I,
+)
+_REQUEST = re.compile(
+    r"(?:(?i:скачай(?:те)?|скачать|качай|закачай|загрузи|поставь|добавь|глянь|плиз|пожалуйста"
+    r"|торрент|download|grab|pls|plz)\b[\s,:!—-]*|(?i:please|hey|hi|привет|вот|держи|новинка|fwd?)"
+    r"(?:[,:!]\s*|\s+(?=[a-zа-я]))|(?:this|it|это|вот|мне|please|фильм|сериал)\b[\s,:!—-]*)+"
+)
+_DATED = re.compile(r"\w.{0,3}[(\[](?:19|20)\d\d\b| / |\w\.(?:19|20)\d\d\.|\bS\d\d", re.I)
+
+
+@dataclass(frozen=True)
+class Context:
+    said: Claim  # a tracker's title or a release's name: it outranks the files' names
+    aside: Claim  # plain words, such as "Солярис 1972": they fill gaps
+    season: int | None = None  # mentioned in passing: good for a proposal only
+    guess: str = ""  # a line that may be a title, to offer when nothing else is
+
+
+def read_context(context: str) -> Context:
+    fields: dict[str, str] = {}
+    lines = []
+    for raw in context.strip().splitlines()[:_MAX_LINES]:
+        line = " ".join(_NOISE.sub(" ", raw[:_MAX_LINE]).split()).lstrip("•*>-— ")
+        if not (field := _FIELD.match(line)):
+            request = _REQUEST.match(line)
+            lines.append(line[request.end() if request else 0 :])
+        elif field.lastgroup:
+            fields.setdefault(field.lastgroup, line[field.end() :].strip())
+    lines = [line for line in lines if words(line)]
+
+    shaped = [line for line in (fields.get("title", ""), *lines) if _is_release_name(line)]
+    shaped.sort(key=lambda line: not (YEAR.search(line) or read_seasons(line)))
+    claims = (read_claim(line) for line in shaped[:_MAX_PARSED])
+    said = next((claim for claim in claims if claim.title and claim.firm), Claim())
+    said = _with_fields(said, fields, lines)
+    if said.title:
+        return Context(_with_season_line(said, lines), Claim())
+
+    aside = next((claim for line in lines[:_MAX_PARSED] if (claim := _aside(line))), Claim())
+    mentions = (read_seasons(line) for line in lines)
+    season = next((found.numbers[0] for found in mentions if found), None)
+    guess = next((line for line in lines if _may_be_title(line)), "")
+    if not aside.title and guess:
+        aside = replace(aside, name=guess, others=(guess,))
+    return Context(said, aside, season, guess)
+
+
+def _is_release_name(line: str) -> bool:
+    ends = [found.start() for found in (YEAR.search(line, 1), TECHNICAL.search(line)) if found]
+    if seasons := read_seasons(line):
+        ends.append(seasons.start)
+    if " / " in line and ends:
+        return True
+    head = line[: min(ends, default=0)]
+    if not words(head) or len(words(head)) > 12 or head.lstrip("«\"'")[:1].islower():
+        return False
+    if _DATED.search(line):
+        return bool(TECHNICAL.search(line)) or not _chats(head)
+    return len(ends) > 1 and bool(TECHNICAL.search(line)) and not CHATTER.search(head)
+
+
+def _chats(head: str) -> bool:
+    """Before a year in brackets stands a title, unless several words there are chatter."""
+    return sum(found[0].islower() for found in CHATTER.finditer(head)) > 1
+
+
+def _may_be_title(line: str) -> bool:
+    return (
+        len(words(line)) <= 8
+        and not line[0].islower()
+        and not (CHATTER.search(line) or is_generic(line) or YEAR.search(line) or read_mark(line))
+        and not (read_seasons(line) or TECHNICAL.search(line))
+    )
+
+
+def _aside(line: str) -> Claim | None:
+    """A line that reads as a hint would: "Кухня 2 сезон", "это сериал", "Солярис 1972"."""
+    hint = read_hint(line)
+    if hint is None or not (hint.year or hint.kind or hint.episodes):
+        return None
+    title = hint.title
+    if title and (
+        CHATTER.search(title) or TECHNICAL.search(title) or is_generic(title, dated=True)
+    ):
+        return None
+    is_title = bool(title and title in line and (hint.year or hint.season is not None))
+    if title and not is_title:
+        return Claim(name=line, others=(title,))
+    return Claim(
+        name=line,
+        title=title,
+        year=hint.year if title or hint.kind else None,
+        seasons=() if hint.season is None else (hint.season,),
+        kind=hint.kind,
+        firm=is_title,
+    )
+
+
+def _with_fields(said: Claim, fields: dict[str, str], lines: list[str]) -> Claim:
+    """A forwarded post gives the title, the year and the season on lines of their own."""
+    year = YEAR.search(fields.get("year", ""))
+    if not said.title:
+        heading = fields.get("title") or (
+            lines[0] if lines and (year or "original" in fields) else ""
+        )
+        if "title" not in fields and " / " not in heading and heading:
+            heading = heading if _may_be_title(heading) else ""
+        if titles := [title.strip('«»" ') for title in heading.split(" / ") if words(title)]:
+            titles.sort(key=is_cyrillic)
+            said = Claim(name=heading, title=titles[0], others=tuple(titles[1:]), firm=True)
+    if words(original := fields.get("original", "").partition(" / ")[0]):
+        others = tuple(title for title in said.titles if title != original)
+        said = replace(said, name=said.name or original, title=original, others=others, firm=True)
+    if said.title and year and not said.year:
+        said = replace(said, year=int(year[0]))
+    if not said.seasons and (seasons := read_seasons(f"season {fields.get('season')}")):
+        said = replace(said, seasons=seasons.numbers, kind="series")
+    return said
+
+
+def _with_season_line(said: Claim, lines: list[str]) -> Claim:
+    """A line that opens with a season, such as "2 сезон, 1-8 серии", goes with the title."""
+    for line in lines:
+        if not said.seasons and (seasons := read_seasons(line)) and seasons.start == 0:
+            return replace(said, seasons=seasons.numbers, kind="series")
+    return said

@@ -1,0 +1,74 @@
+"""Blu-ray and DVD folders: each stands in the plan as one video, and is then linked whole."""
+
+from collections import Counter, defaultdict
+
+from pipeline.i18n import text
+from pipeline.recognition.model import FileCorrection, Role
+from pipeline.recognition.torrents.bonus import is_extras_folder, is_sample_folder
+from pipeline.recognition.torrents.draft import Draft
+from pipeline.recognition.torrents.files import File, Form
+
+_STREAMS = {"m2ts", "mts", "vob", "ssif"}
+
+
+def find_discs(draft: Draft, files: list[File], top: str) -> dict[File, list[File]]:
+    """A file that stands for each disc, with the disc's own files."""
+    trees: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    for file in files:
+        if file.form is Form.DISC:
+            trees[file.folders].append(file)
+    discs = {}
+    for folders, tree in trees.items():
+        streams = [file for file in tree if file.extension in _STREAMS]
+        if any(is_extras_folder(name, top) or is_sample_folder(name) for name in folders):
+            draft.skipped.update(dict.fromkeys(tree, text("A bonus disc: players cannot show it")))
+        elif streams:
+            feature = max(streams, key=lambda file: file.size)
+            told = next((f.told for f in tree if f.told.title or f.told.year), FileCorrection())
+            disc = File(
+                path=feature.path,
+                size=sum(file.size for file in tree),
+                wanted=any(file.linkable for file in streams),
+                name=folders[-1] if folders else top or feature.disc_path,
+                stem=folders[-1] if folders else "",
+                extension="",
+                folders=folders[:-1],
+                form=Form.DISC,
+                told=told,
+                disc_path=feature.disc_path,
+            )
+            if disc.wanted and not feature.wanted:
+                draft.doubts.append(text("The disc's main video is set to “do not download”"))
+            discs[disc] = tree
+    return discs
+
+
+def unfold_discs(draft: Draft, discs: dict[File, list[File]]) -> None:
+    """Replace each disc's one entry with an entry for each of its files."""
+    videos = Counter(
+        entry.work
+        for file, entry in draft.entries.items()
+        if entry.role is Role.VIDEO and file.linkable
+    )
+    for number, (disc, tree) in enumerate(discs.items(), 1):
+        entry = draft.entries.pop(disc, None)
+        if entry is None or entry.role is Role.EXTRA or not disc.wanted:
+            draft.skipped.update(dict.fromkeys(tree, text("A bonus disc: players cannot show it")))
+            continue
+        folder = ""
+        if videos[entry.work] > 1:
+            folder = f"Disc {entry.part or number}/"
+            draft.doubts.append(
+                text("A film's folder takes one disc and no other video; here there are more")
+            )
+        draft.reasons.append(text("A disc: its folders are kept whole"))
+        for file in tree:
+            draft.entries[file] = entry.model_copy(
+                update={
+                    "source": file.path,
+                    "role": Role.DISC,
+                    "part": None,
+                    "version": "",
+                    "name": folder + file.disc_path,
+                }
+            )

@@ -1,0 +1,223 @@
+"""Places films: one or a collection, in parts, in versions or on discs."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from pipeline.i18n import text
+from pipeline.recognition.model import Entry, Role, Work
+from pipeline.recognition.torrents.claims import Claim, read_claim, split_year
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.evidence import Evidence
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.groups import (
+    disc_number,
+    film_key,
+    film_name,
+    is_small,
+    read_film,
+    read_parts,
+    version_labels,
+    without_indexes,
+    without_part,
+)
+from pipeline.recognition.torrents.identity import doubt_years, identify
+from pipeline.recognition.torrents.marks import Mark
+from pipeline.recognition.torrents.titles import is_cyrillic, same
+from pipeline.recognition.torrents.words import COLLECTION, TECHNICAL, YEAR, resolution, words
+
+_MAX_PARSED = 30  # films of a collection that get the name parsers; more get the quick reader
+_TRAILER = re.compile(r"\b(?:trailer|teaser|трейлер|тизер)\b", re.I)
+_VIDEO_DISC = re.compile(r"blu-?ray|\bbd|dvd|\buhd\b|\d{3,4}[pi]\b|\bpal\b|ntsc", re.I)
+
+
+def place_films(
+    draft: Draft, main: list[File], marks: dict[File, Mark], evidence: Evidence
+) -> list[File]:
+    """Give each main video, largest first, its film. Returns those that turn out to be extras."""
+    groups, extras = _group(main, evidence)
+    if len(groups) == 1:
+        work = _one_film(draft, groups[0], evidence)
+        _place(draft, work, groups[0], marks, evidence)
+        return extras
+
+    draft.reasons.append(text("A collection: {count} films", count=len(groups)))
+    wishes = evidence.wishes
+    if wishes.title or wishes.year or wishes.tmdb_id:
+        draft.doubts.append(text("There are several films here: give a title or a year per file"))
+    names = without_indexes([film_name(files[0]) or _own_name(files[0]) for files in groups])
+    for name, files in zip(names, groups, strict=True):
+        name = without_part(name) if read_parts(files) else name
+        work = film_of_many(draft, name, files, evidence, quick=len(groups) > _MAX_PARSED)
+        _place(draft, work, files, marks, evidence)
+    return extras
+
+
+def film_of_many(
+    draft: Draft, name: str, files: list[File], evidence: Evidence, *, quick: bool
+) -> Work:
+    """A film that only its own name identifies."""
+    title, year = read_film(name) or split_year(name)
+    claim = Claim() if quick or not year or YEAR.match(name.lstrip("([")) else read_claim(name)
+    others: tuple[str, ...] = ()
+    if claim.title and claim.year == year and (claim.others or same(claim.title, title)):
+        title, others = claim.title, claim.others
+    elif claim.title and claim.year == year and not re.search(r"\d|\b[IVX]+\b|(?i:part)", title):
+        title = claim.title
+    if not quick:
+        title, others = _as_the_context_has_it(title, others, evidence)
+    told = next((file.told for file in files if file.told.title or file.told.year), None)
+    if told and told.title:
+        title, others = told.title, ()
+    year = told.year if told and told.year else year
+    if not year and not (told and told.title) and any(file.linkable for file in files):
+        draft.doubts.append(
+            text("“{name}” has no year. Give its title and year", name=shown(files[0].name))
+        )
+    return Work(kind="movie", title=title or files[0].name, year=year, other_titles=others)
+
+
+def _own_name(file: File) -> str:
+    return file.folders[-1] if file.folders and len(words(file.stem)) < 2 else file.stem
+
+
+def _as_the_context_has_it(
+    title: str, others: tuple[str, ...], evidence: Evidence
+) -> tuple[str, tuple[str, ...]]:
+    """Undo a transliteration by the collection's own title: "Brat 2" in "Брат: Дилогия"."""
+    found = re.fullmatch(r"(.+?)((?: (?:\d{1,2}|[IVX]{1,4}))?)", title)
+    for claim in (evidence.said, evidence.top):
+        known = [COLLECTION.sub("", known).strip(" :.,-()") for known in claim.titles]
+        for russian in filter(is_cyrillic, known):
+            if found and not is_cyrillic(title) and same(found[1], russian):
+                main = russian if is_cyrillic(known[0]) else known[0]
+                if not same(found[1], main) or main == russian:
+                    return main + found[2], (title, *others)
+    return title, others
+
+
+def _group(main: list[File], evidence: Evidence) -> tuple[list[list[File]], list[File]]:
+    """The videos of each film, and the small nameless ones beside them."""
+    keys: dict[File, object] = {}
+    for file in main:
+        if file.told.title:
+            keys[file] = (file.told.title.casefold(), file.told.year)
+        elif key := film_key(file):
+            in_title = evidence.says_collection and not disc_number(file)
+            film = read_film(film_name(file))
+            keys[file] = (key, film and in_title and without_part(film[0]) != film[0] and film[0])
+    largest: dict[object, int] = {}
+    for file in main:
+        largest.setdefault(keys.get(file), file.size)
+
+    groups: dict[object, list[File]] = defaultdict(list)
+    extras = []
+    several = len(set(keys.values())) > 1
+    apart = several or (evidence.says_collection and not read_parts(main))
+    for file in main:
+        nameless = file not in keys or film_name(file) != file.stem
+        beside = largest[keys[file]] if file in keys else main[0].size
+        told = file.told.title or file.told.year
+        if nameless and is_small(file, beside) and not (disc_number(file) or told):
+            extras.append(file)
+        else:
+            groups[keys.get(file, file) if apart else None].append(file)
+    return [sorted(files, key=lambda file: file.path) for files in groups.values()], extras
+
+
+def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
+    file = max(files, key=lambda file: bool(film_name(file)))
+    told = next((file.told for file in files if file.told.title or file.told.year), file.told)
+    wishes = evidence.wishes
+    wishes = replace(wishes, title=told.title or wishes.title, year=told.year or wishes.year)
+    names = [name for name in file.folders[-2:] if read_film(name)][-1:] + [file.stem]
+    if len(files) > 1:
+        names = [without_part(name) for name in names]
+    inner = [_film_claim(name) for name in names]
+    identity = identify(draft, "movie", replace(evidence, wishes=wishes), inner)
+
+    dated = [claim for claim in identity.claims if claim.year and not claim.collection]
+    dated = dated or [claim for claim in identity.claims if claim.year]
+    work = identity.work("movie", wishes.year or (dated[0].year if dated else None), wishes.tmdb_id)
+    if not (wishes.year or wishes.tmdb_id):
+        for claim in dated[1:]:
+            if claim.firm and _years_clash(dated[0], claim):
+                doubt_years(draft, work, dated[0], claim)
+    if wishes.kind or wishes.title or wishes.tmdb_id:
+        return work
+
+    if not work.year and identity.named:
+        draft.doubts.append(
+            text("“{name}” has no year. Give its title and year", name=shown(file.name))
+        )
+        draft.candidates.append(work.model_copy(update={"kind": "series"}))
+    if _TRAILER.search(file.stem) and not _TRAILER.search(work.title):
+        draft.doubts.append(text("“{name}” looks like a trailer", name=shown(file.name)))
+    described = " ".join((file.path, *(claim.name for claim in evidence.claims)))
+    if file.extension == "iso" and not _VIDEO_DISC.search(described.replace("_", " ")):
+        draft.doubts.append(
+            text("Nothing says that “{name}” is a video disc", name=shown(file.name))
+        )
+    return work
+
+
+def _film_claim(name: str) -> Claim:
+    claim = read_claim(name)
+    film = read_film(name)
+    # The parsers take a number in a film's title for an episode, or miss a year that comes first.
+    if film and (not claim.title or not claim.year or claim.kind != "movie") and not claim.others:
+        return replace(claim, name=name, title=film[0], year=film[1], firm=True)
+    if not claim.year and not TECHNICAL.search(name):
+        return replace(claim, firm=False)
+    return claim
+
+
+def _years_clash(one: Claim, other: Claim) -> bool:
+    """A festival's year and a release's differ by one; so do a film's and its sequel's."""
+    apart = abs((one.year or 0) - (other.year or 0))
+    one_title = any(same(ours, theirs) for ours in one.titles for theirs in other.titles)
+    return apart > 1 or (apart == 1 and not one_title)
+
+
+def _place(
+    draft: Draft, work: Work, files: list[File], marks: dict[File, Mark], evidence: Evidence
+) -> None:
+    index = draft.add_work(work)
+    numbers: dict[File, int] = {}
+    labels: dict[File, str] = {}
+    counted = sorted(marks[file].episodes for file in files if file in marks)
+    if len(files) == 1:
+        if disc_number(files[0]) and not files[0].disc_path and not evidence.wishes.kind:
+            draft.doubts.append(
+                text(
+                    "“{name}” is one part of a film; the rest is missing", name=shown(files[0].name)
+                )
+            )
+    elif parts := read_parts(files):
+        numbers = parts.numbers
+    elif counted == [(number,) for number in range(1, len(files) + 1)]:
+        numbers = {file: marks[file].episodes[0] for file in files}
+    elif len(wanted := [file for file in files if file.linkable]) > 1:
+        found = version_labels(wanted)
+        if found is None:
+            draft.doubts.append(
+                text(
+                    "Several videos could be the film “{title}”. Skip some, or mark them as extras",
+                    title=work.title,
+                )
+            )
+            draft.candidates.append(work.model_copy(update={"kind": "series"}))
+            found = [f"version {number}" for number in range(1, len(wanted) + 1)]
+        labels = dict(zip(wanted, found, strict=True))
+        draft.reasons.append(text("One film in {count} versions", count=len(wanted)))
+    if numbers:
+        draft.reasons.append(text("One film in {count} parts", count=len(numbers)))
+    for file in files:
+        draft.entries[file] = Entry(
+            source=file.path,
+            work=index,
+            role=Role.VIDEO,
+            part=numbers.get(file),
+            version=labels.get(file, ""),
+            quality=resolution(file.stem, *file.folders, evidence.top.name, evidence.said.name),
+        )

@@ -1,0 +1,85 @@
+"""Fakes and archives: torrents that hold something other than the video that they promise."""
+
+import re
+
+from pipeline.i18n import text
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.files import FORMS, VOLUME, File, Form
+from pipeline.recognition.torrents.marks import read_mark
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
+
+_BAIT = re.compile(
+    r"codec|player|setup|install|unlock|decrypt|\bplay\b|watch|кодек|плеер|установ|смотреть", re.I
+)
+_BAIT_NOTE = re.compile(
+    r"codec.{0,20}(?:requir|download|install)|(?:download|install|missing).{0,20}codec"
+    r"|\bpassword\b|\bпароль\b",
+    re.I,
+)
+_COMPANION = re.compile(
+    r"\b(?:subs?|subtitles?|subpack|fonts?|scans?|ost|soundtracks?|covers?|artwork|booklet|cds"
+    r"|screens\w*|proof|extras?|bonus|шрифты|субтитры|сканы|саундтреки?)\b",
+    re.I,
+)
+_ODD_ARCHIVES = {"zipx", "arj", "lzh", "ace", "cab"}  # no release is packed so; malware is
+
+
+def check_hazards(draft: Draft, files: list[File], main: list[File]) -> bool:
+    """Note fakes and archives, given the main videos. True if a doubt was raised."""
+    before = len(draft.doubts)
+    largest = max((file.size for file in main), default=0)
+    program, archive = text("A program or a shortcut is never linked"), text("An archive")
+    packed = []
+    for file in files:
+        if file.form is Form.PROGRAM:
+            draft.skipped[file] = program
+            if _poses_as_video(file) or _BAIT.search(file.stem) or file.size >= largest:
+                _warn(draft, file)
+        elif file.form is Form.ARCHIVE:
+            draft.skipped[file] = archive
+            if file.extension in _ODD_ARCHIVES and _poses_as_video(file):
+                _warn(draft, file)
+            elif file.linkable and not _COMPANION.search("/".join((*file.folders, file.stem))):
+                packed.append(file)
+        elif file.extension in ("txt", "url", "html", "htm") and _is_bait_note(file, main):
+            _warn(draft, file)
+
+    if packed and (
+        sum(file.size for file in packed) * 2 >= largest
+        or any(VOLUME.fullmatch(file.extension) or read_mark(file.stem) for file in packed)
+    ):
+        draft.doubts.append(
+            text(
+                "“{name}” is an archive, and archives are not unpacked. "
+                "Look for another release, or keep this one without shelving",
+                name=shown(packed[0].name),
+            )
+        )
+    return len(draft.doubts) > before
+
+
+def _poses_as_video(file: File) -> bool:
+    inner = words(file.stem)[-1:]
+    return bool(
+        (inner and FORMS.get(inner[0]) is Form.VIDEO)
+        or "\u202e" in file.name  # shows the rest of the name backwards
+        or TECHNICAL.search(file.stem)
+        or YEAR.search(file.stem)
+        or read_mark(file.stem)
+    )
+
+
+def _is_bait_note(file: File, main: list[File]) -> bool:
+    """A note that asks for a codec or a password, unless the word is in the film's own name."""
+    found = _BAIT_NOTE.search(file.stem)
+    return bool(found and not any(found[0].lower() in video.path.lower() for video in main[:1]))
+
+
+def _warn(draft: Draft, file: File) -> None:
+    warning = text(
+        "This looks like a fake: “{name}” is not a video and may be harmful. Do not open it",
+        name=shown(file.name.replace("\u202e", "")),
+    )
+    draft.warnings.append(warning)
+    if not file.told.skip:
+        draft.doubts.append(warning)

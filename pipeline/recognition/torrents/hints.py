@@ -1,0 +1,140 @@
+"""Reads a person's free-text word on a torrent, in Russian or English."""
+
+import re
+from dataclasses import dataclass, replace
+
+from pipeline.recognition.model import Correction, Kind
+from pipeline.recognition.torrents.marks import read_mark, read_seasons
+from pipeline.recognition.torrents.words import YEAR, spaced, words
+
+_MOVIE = r"(?:film|movie|(?:мульт|кино)?фильм|кино)"
+_SERIES = r"(?:(?:tv |mini-?)?(?:series|show)|(?:мульт|теле|мини-)?сериала?)"
+_KIND = rf"(?:(?:an?|the) )?(?:(?P<movie>{_MOVIE})|(?P<series>{_SERIES}))\b"
+_NOT_KIND = re.compile(rf"(?:\bnot|n['’]t|\bне) {_KIND}(?:,? (?:а|but)\b)?", re.I)
+_NOT_NUMBER = re.compile(
+    r"\b(?:а )?(?:not|не) (?:the )?(?:season |сезон )?(?:\d{1,4}(?:-?й)?|first|second|third"
+    r"|перв\w+|втор\w+|трет\w+)(?: season| сезон| года?)?\b(?:,? (?:а|but)\b)?",
+    re.I,
+)
+_KIND_CLAUSE = re.compile(rf"{_KIND}(?: |$)", re.I)
+_KIND_LAST = re.compile(rf" (?:is (?=an? )|[-—–] (?:это )?|это ){_KIND}$", re.I)
+_OPENING = re.compile(
+    r"(?:(?i:it['’]?s|that['’]s|это|эт|вообще-то|на самом деле|кажется|наверное|там|тут|actually"
+    r"|i think|should be|должен быть|поставь|же)\b|(?:[Ii]t|[Tt]his|[Tt]hat|[Tt]hese) (?:is|are)\b"
+    r"|THIS IS\b|IT IS\b|of\b|from\b|[\s:—–-]+)+"
+)
+_FILLER = re.compile(
+    r"(?:(?:no|nope|yes|нет|да|please|pls|плиз|пожалуйста|thanks|спасибо|the|a|an|а|one|of|from|in"
+    r"|is|year|год|года|году|г|выпуска|version|версия|whole|весь|все|all|actually|it|this)(?: |$))*"
+)
+_NAMED = re.compile(
+    r"(?:(?:the )?(?:title|name)(?: is\b|:)|called\b|названи[ея]\b|(?:он |она )?называется\b)[ :—-]*",
+    re.I,
+)
+_QUOTED = re.compile(r"«([^»]+)»|[\"“„]([^\"”“]+)[\"”“]")
+_MAX_TITLE_WORDS = 10
+CHATTER = re.compile(
+    r"\b(?:с?кача\w+|(?:за|по|пере)кача\w+|загру[зж]\w+|постав\w+|добав\w+|(?:по|до|пере)?смотр\w+"
+    r"|глян\w+|плиз|плз|пж\w*|пожалуйста|спасибо|привет|вот|это|этот|эту|тут|там|надо|нужн\w+|хочу"
+    r"|можешь|давай|держи|лови|наш[её]л|нашла|вечер\w*|завтра|сегодня|выходны\w+|потом|срочно|для"
+    r"|мне|нам|тебе|я|ты|не|нет|да|ок|что|как|знаю|неправильно|неверно|ошибка|друг(?:ой|ое|ая)"
+    r"|новый год|ссылк\w+|торрент|качеств\w+|говорят|советую|вроде|download|grab|please|pls|plz"
+    r"|thanks?|thx|hi|hey|hello|here|this|that|these|it['’]s|watch|tonight|tomorrow|weekend|later"
+    r"|for|you|i|we|my|can|could|want|need|check|link|torrent|magnet|found|wrong|not|no|nope|yes|ok"
+    r"|okay|what|know|idk|dunno|fix|try|again|something|whatever|lol|hmm+|asap|new year|quality)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """A correction with its hint read into it."""
+
+    kind: Kind | None = None
+    title: str | None = None
+    year: int | None = None
+    season: int | None = None
+    episodes: tuple[int, ...] = ()  # for a torrent of one video
+    tmdb_id: int | None = None
+
+
+def read_wishes(correction: Correction) -> tuple[Wishes, bool]:
+    """The correction's fields over its hint's, and whether the hint, if any, was understood."""
+    heard = read_hint(correction.hint) if correction.hint.strip() else Wishes()
+    hinted = heard or Wishes()
+    title, year = " ".join((correction.title or "").split()), correction.year
+    if dated := re.fullmatch(r"(.+) \(((?:19|20)\d\d)\)", title):
+        title, year = dated[1], year or int(dated[2])
+    season = hinted.season if correction.season is None else correction.season
+    numbered = season is not None or bool(hinted.episodes)
+    wishes = Wishes(
+        kind=correction.kind or ("series" if numbered else hinted.kind),
+        title=title or hinted.title,
+        year=year or hinted.year,
+        season=season,
+        episodes=hinted.episodes,
+        tmdb_id=correction.tmdb_id,
+    )
+    return wishes, heard is not None
+
+
+def read_hint(hint: str) -> Wishes | None:
+    """What a hint says, or None if any part of it cannot be read."""
+    rest = " ".join(spaced(hint.replace("\n", ",").replace("\ufeff", "")).split())
+    wishes = Wishes()
+    if quoted := _QUOTED.search(rest):
+        wishes = Wishes(title=(quoted[1] or quoted[2]).strip())
+        rest = _without(rest, quoted.start(), quoted.end())
+    if denied := _NOT_KIND.search(rest):
+        wishes = replace(wishes, kind="series" if denied["movie"] else "movie")
+        rest = _without(rest, denied.start(), denied.end())
+    rest = _NOT_NUMBER.sub(",", rest)
+    if (mark := read_mark(rest)) and mark.episodes and not YEAR.search(rest, mark.end):
+        wishes = replace(wishes, season=mark.season, episodes=mark.episodes)
+        rest = _without(rest, mark.start, mark.end)
+    if seasons := read_seasons(rest):
+        season = seasons.numbers[0] if len(seasons.numbers) == 1 else None
+        wishes = replace(wishes, kind="series", season=season)
+        rest = _without(rest, seasons.start, seasons.end)
+    if years := [*YEAR.finditer(rest)]:
+        wishes = replace(wishes, year=int(years[-1][0]))
+        ending = re.sub(r"^(?:-?го)? ?(?:года?|г)?\b\.?\)?|^\)", "", rest[years[-1].end() :])
+        start = re.sub(r"(?:\(| from | in )$", "", rest[: years[-1].start()])
+        rest = f"{start},{ending}"
+    return _read_words(rest, wishes)
+
+
+def _read_words(rest: str, wishes: Wishes) -> Wishes | None:
+    """Read what is left around the numbers: a kind, a title, and words that say nothing."""
+    named, clauses = False, []
+    for clause in rest.split(","):
+        clause = _skip_opening(clause)
+        kind = _KIND_CLAUSE.match(clause) or _KIND_LAST.search(clause)
+        if kind:
+            wishes = replace(wishes, kind="movie" if kind["movie"] else "series")
+            clause = _skip_opening(clause[: kind.start()] + clause[kind.end() :])
+        if label := _NAMED.match(clause):
+            named, clause = True, clause[label.end() :]
+        if not _FILLER.fullmatch(" ".join(words(clause))) or (clause == "It" and wishes.year):
+            clauses.append(clause)
+    title = ", ".join(clauses).strip(" .:—–-")
+    if not title:
+        return wishes if wishes != Wishes() else None
+    # Words that people chat with are a title's only where they are written as one.
+    chat = [found[0] for found in CHATTER.finditer(title) if found[0] != "for"]
+    anchored = wishes != Wishes()
+    if anchored and title[0].isupper():
+        chat = [word for word in chat if word.islower()]
+    plausible = not chat and (anchored or not title[0].islower())
+    if wishes.title or len(words(title)) > _MAX_TITLE_WORDS or not (named or plausible):
+        return None
+    return replace(wishes, title=title[0].upper() + title[1:])
+
+
+def _skip_opening(clause: str) -> str:
+    opening = _OPENING.match(clause)
+    return clause[opening.end() if opening else 0 :].strip()
+
+
+def _without(sentence: str, start: int, end: int) -> str:
+    return f"{sentence[:start]},{sentence[end:]}"

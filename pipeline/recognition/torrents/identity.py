@@ -1,0 +1,158 @@
+"""Settles a work's title and year from the claims, and notes where they contradict each other."""
+
+import re
+from dataclasses import dataclass, replace
+
+from pipeline.i18n import text
+from pipeline.recognition.model import Kind, Work
+from pipeline.recognition.torrents.claims import Claim
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.evidence import Evidence
+from pipeline.recognition.torrents.titles import alike, is_cyrillic, overlap, same, sounds
+from pipeline.recognition.torrents.words import words
+
+_RUSSIAN_MADE = re.compile(r"\b(?:Россия|СССР|Украина|Беларусь|Казахстан|РУ)\b")
+_SCENE_FILE = re.compile(r"[a-z0-9]+-[a-z0-9]|[a-z0-9]+[. -](?:s?\d|cd)")
+_MAX_TITLES = 8
+
+
+@dataclass(frozen=True)
+class Identity:
+    title: str
+    others: tuple[str, ...]
+    claims: tuple[Claim, ...]  # those that may give the year, the most trusted first
+    named: bool = True  # False when the title is only a placeholder for the proposal
+
+    def work(self, kind: Kind, year: int | None, tmdb_id: int | None) -> Work:
+        return Work(
+            kind=kind, title=self.title, year=year, other_titles=self.others, tmdb_id=tmdb_id
+        )
+
+
+def identify(draft: Draft, kind: Kind, evidence: Evidence, inner: list[Claim]) -> Identity:
+    """Name the torrent's one work. `inner` is what its subfolders and files claim."""
+    top = evidence.top
+    if top.firm and top.title:
+        inner = [replace(claim, firm=False) if _is_scene_file(claim) else claim for claim in inner]
+    # "Alien Collection" is not the title of the one film inside.
+    leads = top.firm and not (kind == "movie" and (top.collection or not top.year))
+    firm = [claim for claim in inner if claim.firm]
+    weak = [claim for claim in inner if not claim.firm]
+    if kind == "movie" and top.collection and firm:
+        top = Claim()
+    if leads:
+        ranked = [top, *firm, evidence.aside, evidence.label, *weak]
+    elif top.firm:
+        ranked = [*firm, top, evidence.aside, evidence.label, *weak]
+    else:
+        dated = evidence.label.year or evidence.label.seasons
+        named, unnamed = ([evidence.label], []) if dated else ([], [evidence.label])
+        ranked = [*firm, evidence.aside, *named, *weak, top, *unnamed]
+    ranked.insert(0, evidence.said)
+
+    if wanted := evidence.wishes.title:
+        return _as_told(wanted, ranked)
+    titled = [claim for claim in ranked if claim.title]
+    if not titled:
+        draft.doubts.append(text("Nothing names the film or series. Send its title"))
+        placeholder = evidence.guess or top.name or evidence.label.name or "Untitled"
+        return Identity(placeholder, (), tuple(ranked), named=False)
+
+    best, kept = titled[0], [titled[0]]
+    for claim in titled[1:]:
+        if merged := _merge(best, claim):
+            best = merged
+            kept.append(claim)
+        elif best.firm and claim.firm:
+            draft.doubts.append(
+                text(
+                    "“{one}” and “{other}” name different works. Pick the right one",
+                    one=shown(best.name),
+                    other=shown(claim.name),
+                )
+            )
+            draft.candidates.append(_identity(claim, []).work(kind, claim.year, None))
+    for spelling in evidence.aside.others:
+        if best.title and same(spelling, best.title):
+            best = _respell(best, Claim(title=spelling))
+    draft.reasons.append(
+        text("The title “{title}” is from “{name}”", title=best.title or "", name=shown(best.name))
+    )
+    return _identity(best, [*kept, *(claim for claim in ranked if not claim.title)])
+
+
+def doubt_years(draft: Draft, work: Work, one: Claim, other: Claim) -> None:
+    draft.doubts.append(
+        text(
+            "“{one}” and “{other}” give different years. Pick the right one",
+            one=shown(one.name),
+            other=shown(other.name),
+        )
+    )
+    for claim in (one, other):
+        update = {"title": claim.title or work.title, "year": claim.year, "tmdb_id": None}
+        if claim.year != work.year:
+            draft.candidates.append(
+                work.model_copy(update={**update, "other_titles": claim.others})
+            )
+
+
+def _identity(best: Claim, claims: list[Claim]) -> Identity:
+    others = [title for title in dict.fromkeys(best.others) if title != best.title]
+    return Identity(best.title or "", tuple(others[:_MAX_TITLES]), tuple(claims))
+
+
+def _as_told(title: str, ranked: list[Claim]) -> Identity:
+    """Other titles are kept only for the same work: they choose its folder in the library."""
+    agreeing = [claim for claim in ranked if any(same(title, known) for known in claim.titles)]
+    others = tuple(known for claim in agreeing for known in claim.titles)
+    # With a different title from the person, the context may be what was wrong.
+    from_files = [claim for claim in ranked[1:] if claim.firm]
+    trusted = [*agreeing, *(from_files or ranked)]
+    return _identity(Claim(title=title, others=others), trusted)
+
+
+def _is_scene_file(claim: Claim) -> bool:
+    """Scene groups shorten the names of files, never of folders: "owl-tqh-1080p.mkv"."""
+    return claim.name.islower() and bool(_SCENE_FILE.match(claim.name))
+
+
+def _merge(best: Claim, claim: Claim) -> Claim | None:
+    """What both say together, or None if they do not name the same work."""
+    assert best.title and claim.title
+    pairs = [(ours, theirs) for ours in best.titles for theirs in claim.titles]
+    same_year = best.year is not None and best.year == claim.year
+    if same(best.title, claim.title):
+        return replace(_respell(best, claim), firm=best.firm or claim.firm)
+    if any(_one_work(*pair, same_year) for pair in pairs):
+        if is_cyrillic(best.title) and claim.title and claim.others and claim.firm:
+            return replace(claim, others=(*claim.others, *best.titles))
+        return best
+    if not claim.firm or any(is_cyrillic(ours) == is_cyrillic(theirs) for ours, theirs in pairs):
+        return None
+
+    # A Russian title and a Latin one: nothing but the year can show that they are one work's.
+    russian, latin = (best, claim) if is_cyrillic(best.title) else (claim, best)
+    if russian.tracker and (not same_year or _RUSSIAN_MADE.search(russian.name)):
+        return None  # a tracker gives a foreign work's original title too
+    return replace(latin, others=(*latin.others, *(russian.titles if same_year else ())))
+
+
+def _one_work(ours: str, theirs: str, same_year: bool) -> bool:
+    numbers = [[word for word in sounds(title) if word.isdecimal()] for title in (ours, theirs)]
+    if all(numbers) and not set(numbers[0]) & set(numbers[1]):
+        return False
+    return alike(ours, theirs) or (same_year and overlap(ours, theirs))
+
+
+def _respell(best: Claim, claim: Claim) -> Claim:
+    """Of two spellings of one title, Cyrillic beats its transliteration, and mixed case any."""
+    ours, theirs = best.title or "", claim.title or ""
+    if is_cyrillic(theirs) and not any(map(is_cyrillic, best.titles)):
+        return replace(
+            best, title=theirs, name=claim.name or best.name, others=(ours, *best.others)
+        )
+    one_case = ours.islower() or ours.isupper()
+    if one_case and not (theirs.islower() or theirs.isupper()) and words(ours) == words(theirs):
+        best = replace(best, title=theirs)
+    return replace(best, others=(*best.others, *claim.others))

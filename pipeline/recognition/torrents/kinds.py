@@ -1,0 +1,132 @@
+"""Decides whether the main videos are films or episodes."""
+
+import re
+from statistics import median_high
+
+from pipeline.i18n import text
+from pipeline.recognition.model import Kind
+from pipeline.recognition.torrents.draft import Draft
+from pipeline.recognition.torrents.evidence import Evidence
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.groups import film_key, is_small, read_parts
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons
+from pipeline.recognition.torrents.siblings import lone_mark
+from pipeline.recognition.torrents.words import YEAR, words
+
+_TITLE_EPISODE = re.compile(r"(?:episode|эпизод)[ .]\d|\d+[xх]\d+", re.I)
+_LESSONS = re.compile(
+    r"\b(?:udemy|coursera|tutorials?|lessons?|lectures?|урок\w*|лекци\w+)\b", re.I
+)
+_FILM_SIZE = 4 << 30
+_MAX_PARTS = 3
+_MAX_SEQUELS = 12
+
+
+def choose_kind(
+    draft: Draft, main: list[File], marks: dict[File, Mark], evidence: Evidence
+) -> Kind:
+    if evidence.wishes.kind:
+        return evidence.wishes.kind
+    if any(file.told.episodes or file.told.season is not None for file in main):
+        return "series"
+    if all(file.told.title for file in main if file.linkable):
+        return "movie"
+
+    spelt = [mark for file, mark in marks.items() if not mark.bare and not _in_title(file, mark)]
+    if any(mark.season is not None for mark in spelt):
+        if evidence.says_film and evidence.said.kind == "movie" and not _only_a_year(evidence):
+            draft.doubts.append(text("The text describes a film, but the files are episodes"))
+        return "series"
+    folders = {folder for file in main for folder in file.folders}
+    if evidence.says_series or any(map(read_seasons, folders)):
+        return "series"
+    if any(mark.season is not None and read_seasons(file.stem) for file, mark in marks.items()):
+        return "series"
+    large = [file for file in main if not is_small(file, main[0].size)] if not spelt else main
+    if len(main) == 1:
+        return _one_video(main[0], bool(spelt), evidence)
+    if len(large) == 1 and large[0] not in marks and len(marks) < _MAX_PARTS:
+        return "movie"
+    return _several_videos(draft, main, marks, spelt, evidence)
+
+
+def _only_a_year(evidence: Evidence) -> bool:
+    """ "Title (2019) WEB-DL" fits a series too; a tracker's full form would have said so."""
+    return not re.search(r" / |\[\d{4},", evidence.said.name)
+
+
+def _in_title(file: File, mark: Mark) -> bool:
+    """Whether the mark is a film's: "Star Wars Episode 1 (1999)", "10x10 2018"."""
+    found = _TITLE_EPISODE.fullmatch(file.stem, mark.start, mark.end)
+    if not found or (mark.season is not None and (mark.start or mark.season < 10)):
+        return False
+    return bool(YEAR.search(file.stem, mark.end)) and not YEAR.search(file.stem, 0, mark.start)
+
+
+def _one_video(file: File, spelt: bool, evidence: Evidence) -> Kind:
+    if evidence.says_film and not (spelt and _only_a_year(evidence)):
+        mark = read_mark(file.stem)
+        if not spelt or not mark or _TITLE_EPISODE.fullmatch(file.stem, mark.start, mark.end):
+            return "movie"
+    if spelt or read_seasons(file.stem) or (evidence.label.seasons and not film_key(file)):
+        return "series"
+    if mark := lone_mark(file):
+        padded = file.stem[mark.start] == "0"
+        if padded or not YEAR.search(file.stem, mark.end):
+            return "series"
+    return "movie"
+
+
+def _several_videos(
+    draft: Draft, main: list[File], marks: dict[File, Mark], spelt: list[Mark], evidence: Evidence
+) -> Kind:
+    unclear = text("The numbered files could be episodes, films or parts of one film. Say which")
+    keys = {key for file in main if (key := film_key(file))}
+    years = {year for _, year in keys}
+    fansub = all(file.stem.startswith("[") and lone_mark(file) for file in marks) and bool(marks)
+    if any(mark.date for mark in spelt) or (fansub and len(years) < 2 and not evidence.says_film):
+        return "series"
+
+    numbers = sorted(number for mark in marks.values() for number in mark.episodes)
+    counted = numbers == list(range(1, len(main) + 1))
+    if len(keys) < 2 and (parts := read_parts(main)):
+        if parts.on_discs or (len(main) == 2 and (evidence.says_film or not parts.as_episodes)):
+            return "movie"
+        if len(main) == _MAX_PARTS and (evidence.says_film or not parts.as_episodes):
+            draft.doubts.append(unclear)
+            return "movie"
+        return "series"
+    if spelt:
+        return "series"
+    if len(years) > 1 or (len(keys) > 1 and (evidence.says_collection or not marks)):
+        if len(marks) > _MAX_SEQUELS and counted and not evidence.says_collection:
+            draft.doubts.append(unclear)
+        return "movie"
+    if not marks:
+        is_dated = keys or any(claim.year for claim in evidence.claims)
+        return "movie" if is_dated or evidence.says_collection else "series"
+    if evidence.says_film and counted and len(main) == 2:
+        return "movie"
+
+    if _could_be_films(main, marks, evidence, counted):
+        draft.doubts.append(unclear)
+        return "movie" if evidence.says_collection else "series"
+    return "series"
+
+
+def _could_be_films(
+    main: list[File], marks: dict[File, Mark], evidence: Evidence, counted: bool
+) -> bool:
+    """Whether bare numbers, with no word of a series anywhere, may count something else."""
+    if evidence.says_collection and len(main) <= _MAX_SEQUELS:
+        return True
+    if _LESSONS.search(evidence.top.name) or (evidence.says_film and not _only_a_year(evidence)):
+        return True
+    dated = any(claim.year for claim in evidence.claims) or film_key(main[0])
+    if counted and len(main) == 2 and dated:
+        return True
+    padded = any(mark.end - mark.start > 1 for mark in marks.values())
+    if not padded and (len(marks) < len(main) or any(len(words(f.stem)) > 1 for f in marks)):
+        return len(main) < 6 or not dated  # "Shrek 2", "Shrek 3"
+    titled = all(mark.start == 0 and len(words(file.stem)) > 1 for file, mark in marks.items())
+    return titled and not dated and median_high(file.size for file in main) > _FILM_SIZE

@@ -1,0 +1,269 @@
+"""Gives each episode its season and number, from its name, its folders and the whole torrent."""
+
+import datetime
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from pipeline.i18n import text
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.evidence import Evidence
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
+from pipeline.recognition.torrents.siblings import is_half, lone_mark, padded_mark
+from pipeline.recognition.torrents.titles import is_cyrillic
+from pipeline.recognition.torrents.words import TECHNICAL, words
+
+_SPECIALS_FOLDER = re.compile(
+    r"(?:^| )(?:specials?|sps?|ovas?|oads?|спецвыпуск\w*|спешл\w*|спэшл\w*)(?: episodes)?$"
+)
+_FOLDER_NUMBER = re.compile(r"(?<!\d)(\d{1,2})\W*$")
+_NOT_A_SEASON = re.compile(r"dis[ck]|dvd|cd|vol|part|диск|часть|том", re.I)
+
+
+@dataclass(slots=True)
+class Slot:
+    """An episode's place. With no episodes and no date it keeps its name in its season."""
+
+    season: int | None = None
+    episodes: tuple[int, ...] = ()
+    date: datetime.date | None = None
+    bare: bool = False
+    start: int | None = None  # where the title ends in the file's name
+
+
+def number_episodes(
+    draft: Draft, main: list[File], marks: dict[File, Mark], evidence: Evidence
+) -> dict[File, Slot]:
+    crowd = Counter(file.folders for file in main)
+    slots = {file: _read(draft, file, marks.get(file), crowd, evidence) for file in main}
+    _find_specials(slots, evidence)
+    if len(main) == 1 and not (slot := slots[main[0]]).date:
+        stated = evidence.said.episodes if len(evidence.said.episodes) == 1 else ()
+        slot.episodes = evidence.wishes.episodes or slot.episodes or stated
+    elif evidence.wishes.episodes:
+        draft.doubts.append(text("There are several videos here: give an episode per file"))
+    _settle_dates(draft, slots, marks)
+    free = {f: slot for f, slot in slots.items() if not f.told.episodes and not slot.date}
+    _split_hundreds(draft, free, evidence)
+    _fill_seasons(draft, slots, evidence)
+    _check_running_numbers(draft, free)
+    return slots
+
+
+def folder_season(file: File) -> int | None:
+    """The season of the nearest folder that names one."""
+    for folder in reversed(file.folders):
+        if (seasons := read_seasons(folder)) and len(seasons.numbers) == 1:
+            return seasons.numbers[0]
+        if (mark := read_mark(folder)) and mark.season is not None:
+            return mark.season
+    return None
+
+
+def _read(
+    draft: Draft, file: File, mark: Mark | None, crowd: Counter[tuple[str, ...]], evidence: Evidence
+) -> Slot:
+    if crowd[file.folders] == 1 and (mark is None or mark.bare):
+        # An episode in a folder of its own is often named only there.
+        only = len(crowd) == 1 and not file.folders
+        folder = evidence.top.name if only else "".join(file.folders[-1:])
+        if (outer := read_mark(folder)) and len(outer.episodes) < 3:
+            season = folder_season(file) if outer.season is None else outer.season
+            return Slot(season, outer.episodes, outer.date)
+    mark = mark or lone_mark(file) or padded_mark(file)
+    around = folder_season(file)
+    if mark is None:
+        own = read_seasons(file.stem, single=True)
+        return Slot(own.numbers[0], start=own.start) if own else Slot(around)
+    if is_half(file, mark):
+        return Slot(0, start=mark.start)
+    told = evidence.wishes.season is not None or file.told.season is not None
+    if mark.season and around and mark.season != around and not told and file.linkable:
+        draft.doubts.append(
+            text(
+                "“{name}” lies in the folder of season {season}. Say which season is right",
+                name=shown(file.name),
+                season=around,
+            )
+        )
+    season = around if mark.season is None else mark.season
+    return Slot(season, mark.episodes, mark.date, mark.bare, mark.start)
+
+
+def _find_specials(slots: dict[File, Slot], evidence: Evidence) -> None:
+    specials = {}
+    for file, slot in slots.items():
+        mark = read_mark(file.stem)
+        if slot.date or (mark and mark.season is not None and not read_seasons(file.stem)):
+            continue
+        special = read_special(file.stem)
+        in_folder = any(map(_is_specials_folder, file.folders))
+        # In "05 - A Special Day" the word belongs to the episode's title.
+        if special and slot.episodes and not in_folder and not _is_tag(file, special, slot):
+            special = None
+        if special and special.episodes:
+            specials[file] = Slot(0, special.episodes, start=special.start)
+        elif in_folder:
+            specials[file] = Slot(0, slot.episodes)
+        elif special:
+            specials[file] = Slot(0, start=special.start)
+    # Where every file has the word, it is the title's, or the release is an OVA series.
+    everywhere = len(specials) == len(slots) and all(slot.episodes for slot in slots.values())
+    if everywhere and len(slots) > 1 and not any(map(_is_specials_folder, [evidence.top.name])):
+        return
+    taken = Counter(slot.episodes for slot in specials.values())
+    taken.update(s.episodes for f, s in slots.items() if s.season == 0 and f not in specials)
+    for file, slot in specials.items():
+        slots[file] = replace(slot, episodes=()) if taken[slot.episodes] > 1 else slot
+
+
+def _is_tag(file: File, special: Mark, slot: Slot) -> bool:
+    """Whether the number that was taken for an episode's is the special's own."""
+    if not special.episodes or special.episodes != slot.episodes[:1]:
+        return bool(re.search(r"[\[(]$", file.stem[: special.start]))
+    return not re.search(r"(?<!\w)\d\d(?!\w)", file.stem[slot.start or 0 : special.start])
+
+
+def _is_specials_folder(folder: str) -> bool:
+    technical = TECHNICAL.search(folder)
+    name = folder[: technical.start()] if technical else folder
+    return "+" not in name and bool(_SPECIALS_FOLDER.search(" ".join(words(name))))
+
+
+def _settle_dates(draft: Draft, slots: dict[File, Slot], marks: dict[File, Mark]) -> None:
+    """05.03.2024 is read day first where it is dotted, Russian, or a sibling proves it."""
+    dated = {file: mark for file, mark in marks.items() if mark.date and slots[file].date}
+    month_first = {
+        int(file.stem[mark.start : mark.start + 2]) != mark.date.day
+        for file, mark in dated.items()
+        if mark.date and mark.date.day > 12 and re.match(r"\d\d\D\d\d\D", file.stem[mark.start :])
+    }
+    for file, mark in dated.items():
+        if not mark.swappable or mark.date is None:
+            continue
+        if month_first == {True}:
+            slots[file].date = mark.date.replace(month=mark.date.day, day=mark.date.month)
+        elif month_first != {False} and not (
+            file.stem[mark.start + 2] == "." or is_cyrillic(file.path)
+        ):
+            draft.doubts.append(
+                text("In “{name}” the day and the month could be swapped", name=shown(file.name))
+            )
+
+
+def _stated_seasons(evidence: Evidence) -> tuple[int, ...]:
+    claims = (evidence.top, evidence.said, evidence.aside, evidence.label)
+    return next((claim.seasons for claim in claims if claim.seasons), ())
+
+
+def _split_hundreds(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:
+    """Read 203 as season 2, episode 3, where the seasons that are stated bear it out."""
+    bare = {file: slot for file, slot in slots.items() if slot.bare and slot.episodes}
+    numbers = {number for slot in bare.values() for number in slot.episodes}
+    if not numbers or not all(number > 100 and 0 < number % 100 < 60 for number in numbers):
+        return
+    if numbers <= set(evidence.said.episodes):
+        return
+    told = evidence.wishes.season
+    stated = _stated_seasons(evidence) if told is None else (told,)
+    borne_out = all(
+        slot.episodes[0] // 100 in (stated if slot.season is None else (slot.season,))
+        for slot in bare.values()
+    )
+    hundreds = {number // 100 for number in numbers}
+    unstated = not stated and all(slot.season is None for slot in bare.values())
+    if not borne_out:
+        if not unstated or all(map(lone_mark, bare)):
+            return
+        restarts = all(hundred * 100 + 1 in numbers for hundred in hundreds)
+        if len(hundreds) == 1 or not restarts:
+            draft.doubts.append(
+                text(
+                    "{number} could be an episode's number, or a season and an episode. "
+                    "Say which season it is",
+                    number=min(numbers),
+                )
+            )
+        if not restarts and len(numbers) > 1:
+            return
+    draft.reasons.append(
+        text("Numbers such as {number} are a season and an episode", number=min(numbers))
+    )
+    for slot in bare.values():
+        slot.season = slot.episodes[0] // 100
+        slot.episodes = tuple(number % 100 for number in slot.episodes)
+
+
+def _fill_seasons(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:
+    told, stated = evidence.wishes.season, _stated_seasons(evidence)
+    regular = {file: slot for file, slot in slots.items() if slot.season != 0} or slots
+    own = {slot.season for slot in regular.values()} - {None}
+    if told is not None and len(own) > 1 and None not in {s.season for s in regular.values()}:
+        draft.doubts.append(text("There are several seasons here: give a season per file"))
+    unknown = []
+    for file, slot in slots.items():
+        if file.told.episodes:
+            slot.episodes, slot.date = tuple(sorted(set(file.told.episodes))), None
+        if file.told.season is not None:
+            slot.season = file.told.season
+        elif told is not None and file in regular and (slot.season is None or len(own) < 2):
+            slot.season = told
+        elif slot.date:
+            slot.season = slot.date.year
+        elif slot.season is None:
+            unknown.append(file)
+    if not unknown:
+        return
+
+    by_folder = _numbered_folders(unknown, stated)
+    default = stated[0] if stated else min(own, default=None) or evidence.mentioned_season or 1
+    for file in unknown:
+        slots[file].season = by_folder.get(file.folders, default)
+    if by_folder or not any(slots[file].episodes and file.linkable for file in unknown):
+        return
+    if len(stated) == 1 or (not stated and default == 1 and len(own) < 2):
+        reason = (
+            text("The files give no season, so it is {season}, as stated", season=default)
+            if stated
+            else text("No season is named anywhere, so it is season 1")
+        )
+        draft.reasons.append(reason)
+    else:
+        draft.doubts.append(
+            text(
+                "The season of “{name}” is not clear. Say which it is", name=shown(unknown[0].name)
+            )
+        )
+
+
+def _numbered_folders(files: list[File], stated: tuple[int, ...]) -> dict[tuple[str, ...], int]:
+    """Folders named "1" and "Title 2" are seasons where the torrent says that it has those."""
+    seasons = {}
+    for folders in {file.folders for file in files}:
+        found = _FOLDER_NUMBER.search(folders[-1]) if folders else None
+        if not found or int(found[1]) not in stated or _NOT_A_SEASON.search(folders[-1]):
+            return {}
+        seasons[folders] = int(found[1])
+    return seasons if len(set(seasons.values())) == len(seasons) > 1 else {}
+
+
+def _check_running_numbers(draft: Draft, slots: dict[File, Slot]) -> None:
+    """Numbers that run on from one season into the next match no episode guide."""
+    seasons: dict[int, list[Slot]] = defaultdict(list)
+    for file, slot in slots.items():
+        mark = read_mark(file.stem)
+        if slot.season and slot.episodes and (slot.bare or (mark and mark.season is None)):
+            seasons[slot.season].append(slot)
+    spans = {
+        season: (min(s.episodes[0] for s in found), max(s.episodes[-1] for s in found))
+        for season, found in sorted(seasons.items())
+    }
+    for (_, (_, last)), (season, (first, _)) in pairwise(spans.items()):
+        if first == last + 1 and first > 2:
+            draft.doubts.append(
+                text("The numbers run on from season to season; the proposal starts each from 1")
+            )
+            for slot in seasons[season]:
+                slot.episodes = tuple(number - last for number in slot.episodes)

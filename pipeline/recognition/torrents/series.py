@@ -1,0 +1,306 @@
+"""Places episodes: names the series, and checks the files against what is said of them."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from pipeline.i18n import text
+from pipeline.recognition.model import Entry, Role, Work
+from pipeline.recognition.torrents.claims import Claim, read_claim, read_prefix, split_year
+from pipeline.recognition.torrents.draft import Draft, shown
+from pipeline.recognition.torrents.evidence import Evidence
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.films import film_of_many
+from pipeline.recognition.torrents.groups import film_name, read_parts, version_labels
+from pipeline.recognition.torrents.identity import Identity, doubt_years, identify
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons
+from pipeline.recognition.torrents.numbering import Slot, number_episodes
+from pipeline.recognition.torrents.siblings import lone_mark
+from pipeline.recognition.torrents.titles import alike, is_generic, same, sounds
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, resolution
+
+_MAX_PARSED = 6  # spellings of the title that get the name parsers
+_FILM = re.compile(r"\b(?:movies?|films?|фильмы?|gekijouban)\b", re.I)
+
+
+def place_series(
+    draft: Draft, main: list[File], marks: dict[File, Mark], evidence: Evidence
+) -> None:
+    films = [file for file in main if _is_film(file, marks)]
+    if len(films) == len(main):
+        films = []
+    apart = set(films)
+    slots = number_episodes(draft, sorted(set(main) - apart, key=lambda f: f.path), marks, evidence)
+    works = _name_series(draft, slots, evidence)
+    if evidence.wishes.season is None:
+        _check_against_claims(draft, slots, evidence)
+    _place(draft, slots, works, evidence)
+    for file in films:
+        name = film_name(file) or file.stem
+        work = film_of_many(draft, name, [file], evidence, quick=len(films) > _MAX_PARSED)
+        draft.entries[file] = Entry(
+            source=file.path,
+            work=draft.add_work(work),
+            role=Role.VIDEO,
+            quality=resolution(file.stem, evidence.top.name),
+        )
+
+
+def _is_film(file: File, marks: dict[File, Mark]) -> bool:
+    """A film that comes with its series."""
+    if file.told.episodes or file.told.season is not None:
+        return False
+    if file in marks and not marks[file].bare:
+        return False
+    in_folder = any(_FILM.search(name) and not read_seasons(name) for name in file.folders[-2:])
+    return bool(file.told.title or in_folder or (file not in marks and _FILM.search(file.stem)))
+
+
+def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> dict[File, int]:
+    spellings: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    heads: dict[str, tuple[str, ...]] = {}
+    for file, slot in slots.items():
+        if slot.start and (slot.episodes or slot.date or len(slots) == 1):
+            head = file.stem[: slot.start]
+            if head not in heads:
+                title = split_year(head)[0]
+                heads[head] = () if is_generic(title, dated=not slot.bare) else sounds(title)
+            if heads[head] and (slot.season != 0 or len(slots) == 1 or not spellings):
+                spellings[heads[head]].append(file)
+    groups = sorted(
+        spellings.values(), key=lambda files: (slots[files[0]].season == 0, -len(files))
+    )
+    if groups and slots[groups[0][0]].season != 0:
+        groups = [files for files in groups if any(slots[file].season for file in files)]
+    claims = [_file_claim(files, slots) for files in groups[:_MAX_PARSED]]
+
+    first = next(iter(slots))
+    inner = claims[:1]
+    if not evidence.top.firm or not evidence.top.title:
+        inner = [*_folder_claims(first, slots), *inner]
+        if not inner and len(slots) == 1:
+            inner = [replace(read_claim(first.stem), firm=False)] if film_name(first) else []
+    identity = identify(draft, "series", evidence, inner)
+    work = _dated_work(draft, identity, slots, evidence)
+    works = dict.fromkeys(slots, draft.add_work(work))
+    if evidence.wishes.title or evidence.wishes.tmdb_id:
+        return works
+
+    if identity.named and not _is_vouched_for(identity, slots, evidence):
+        draft.doubts.append(
+            text(
+                "Only the folder's name suggests the title “{title}”. Is it right?",
+                title=work.title,
+            )
+        )
+    known = (work.title, *work.other_titles, *(claims[0].titles if claims else ()))
+    for claim, files in zip(claims[1:], groups[1:], strict=False):
+        if claim.title and claim.firm and not any(alike(claim.title, title) for title in known):
+            draft.doubts.append(
+                text("“{name}” seems to be of another series", name=shown(files[0].name))
+            )
+            other = Work(kind="series", title=claim.title, year=claim.year)
+            works.update(dict.fromkeys(files, draft.add_work(other)))
+        elif claim.title and _is_sequel(claim.title, known, files, slots):
+            draft.doubts.append(
+                text("“{name}” seems to be of another series", name=shown(files[0].name))
+            )
+    if len(groups) > _MAX_PARSED and len(groups[_MAX_PARSED]) > 1:
+        draft.doubts.append(
+            text("“{name}” seems to be of another series", name=shown(groups[_MAX_PARSED][0].name))
+        )
+    return works
+
+
+def _is_sequel(
+    title: str, known: tuple[str, ...], files: list[File], slots: dict[File, Slot]
+) -> bool:
+    """ "Dexter New Blood" beside "Dexter": a longer title that starts from the first season."""
+    return not any(same(title, other) for other in known) and slots[files[0]].season == 1
+
+
+def _file_claim(files: list[File], slots: dict[File, Slot]) -> Claim:
+    file = min(files, key=lambda file: slots[file].season or 0)
+    slot = slots[file]
+    tagged = TECHNICAL.search(file.stem) or lone_mark(file)
+    claim = read_prefix(file.stem, slot.start or 0, firm=bool(not slot.bare or tagged))
+    if claim.year or slot.date or not claim.title:
+        return claim
+    # A year after the mark is the release's only if every file has it: not "Summer of 1984".
+    years = set.intersection(
+        *({found[0] for found in YEAR.finditer(f.stem, slots[f].start or 0)} for f in files[:20])
+    )
+    mark = read_mark(file.stem) or lone_mark(file)
+    follows = mark and YEAR.match(file.stem[mark.end :].lstrip(" .-(["))
+    tagged_after = re.search(r"(?:19|20)\d\d[ .)\]]{0,3}[\[(]?$", _before_tags(file.stem))
+    if len(years) == 1 and (len(files) > 1 or (follows and tagged_after)):
+        return replace(claim, year=int(years.pop()))
+    return claim
+
+
+def _before_tags(stem: str) -> str:
+    technical = TECHNICAL.search(stem)
+    return stem[: technical.start()] if technical else stem
+
+
+def _folder_claims(file: File, slots: dict[File, Slot]) -> list[Claim]:
+    """What the subfolders say, when the top folder says little: "Downloads/Title (2019)/…"."""
+    for depth, folder in enumerate(file.folders[:3]):
+        shared = all(other.folders[depth : depth + 1] == (folder,) for other in slots)
+        if (shared or read_seasons(folder) or read_mark(folder)) and (
+            claim := read_claim(folder)
+        ).title:
+            return [claim]
+    return []
+
+
+def _is_vouched_for(identity: Identity, slots: dict[File, Slot], evidence: Evidence) -> bool:
+    """Any folder of numbered clips has a name; it takes more to make that a series' title."""
+    titled = [claim for claim in identity.claims if claim.title]
+    return bool(
+        evidence.wishes.kind
+        or len(titled) > 1
+        or any(claim.firm for claim in titled)
+        or any(not slot.bare for slot in slots.values())
+        or any(read_seasons(folder) for file in slots for folder in file.folders)
+    )
+
+
+def _dated_work(
+    draft: Draft, identity: Identity, slots: dict[File, Slot], evidence: Evidence
+) -> Work:
+    """A series' year is that of its premiere, which a later season's year is not."""
+    wishes = evidence.wishes
+    numbered = [slot.season for slot in slots.values() if slot.season and not slot.date]
+    first = min(numbered, default=0)
+    dated = [claim for claim in identity.claims if claim.year]
+    premieres = [claim for claim in dated if claim.premiere]
+    top, said = evidence.top, evidence.said
+    in_subfolders = all(any(map(read_seasons, file.folders)) for file in slots)
+    if top in dated and not top.seasons and first > 1 and top.year != said.year:
+        # "Title (2019)/Season 3": the year stands between the title and the season.
+        premieres += [top] if in_subfolders or not TECHNICAL.search(top.name) else []
+    from_start = [claim for claim in dated if min(claim.seasons or (first,)) == 1 or first == 1]
+    if wishes.season not in (None, 1):
+        from_start = []
+    if any(slot.date for slot in slots.values()):
+        aired = {slot.date.year for slot in slots.values() if slot.date}
+        premieres = [claim for claim in premieres if claim.year not in aired or claim is not top]
+    usable = [*premieres, *from_start]
+    year = wishes.year or (usable[0].year if usable else None)
+    work = identity.work("series", year, wishes.tmdb_id)
+    if wishes.year or wishes.tmdb_id:
+        return work
+    if dated and not usable:
+        draft.reasons.append(
+            text(
+                "{year} is left out: it may not be the year of the premiere",
+                year=dated[0].year or 0,
+            )
+        )
+    for claim in dated:
+        gap = (claim.year or 0) - (year or 0)
+        if year and claim.firm and (gap < -1 or (gap > 1 and claim in usable)):
+            doubt_years(draft, work, usable[0], claim)
+    return work
+
+
+def _check_against_claims(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:
+    own = [s for file, s in slots.items() if file.told.season is None and s.season and not s.date]
+    seasons = {slot.season or 0 for slot in own}
+    for claim in (evidence.said, evidence.top, evidence.aside):
+        stray = seasons - set(claim.seasons)
+        if claim.seasons and stray and (claim.firm or claim.title):
+            draft.doubts.append(
+                text(
+                    "The files are of season {season}, but “{name}” says otherwise. "
+                    "Say which season is right",
+                    season=min(stray),
+                    name=shown(claim.name),
+                )
+            )
+    stated = set(evidence.said.episodes)
+    found = {n for file, slot in slots.items() if not file.told.episodes for n in slot.episodes}
+    is_count = len(stated) == 1 and len(found) > 1
+    answered = is_count or evidence.wishes.episodes or not own
+    if stated and found and len(seasons) == 1 and not stated & found and not answered:
+        draft.doubts.append(
+            text(
+                "The files are not the episodes that “{name}” lists", name=shown(evidence.said.name)
+            )
+        )
+
+
+def _place(
+    draft: Draft, slots: dict[File, Slot], works: dict[File, int], evidence: Evidence
+) -> None:
+    parts, labels = _tell_apart(draft, slots, works)
+    outer = resolution(evidence.top.name, evidence.said.name)
+    for file, slot in slots.items():
+        numbered = bool(slot.episodes or slot.date)
+        season = slot.season or 0
+        if file.linkable and not numbered and season:
+            draft.doubts.append(
+                text(
+                    "“{name}” has no episode number. Give one, or approve to keep its name",
+                    name=shown(file.name),
+                )
+            )
+        if file.linkable and not _is_playable(season, slot.episodes):
+            draft.doubts.append(
+                text(
+                    "Players cannot show the season and episodes of “{name}”", name=shown(file.name)
+                )
+            )
+        draft.entries[file] = Entry(
+            source=file.path,
+            work=works[file],
+            role=Role.VIDEO,
+            season=season,
+            episodes=slot.episodes,
+            date=slot.date,
+            part=parts.get(file),
+            version=labels.get(file, ""),
+            quality=resolution(file.stem) or outer,
+            name="" if numbered else file.name,
+        )
+    seasons = sorted({slot.season or 0 for slot in slots.values()})
+    draft.reasons.append(
+        text(
+            "A series. Episodes: {count}; seasons: {seasons}",
+            count=len(slots),
+            seasons=shown(", ".join(map(str, seasons))),
+        )
+    )
+
+
+def _is_playable(season: int, episodes: tuple[int, ...]) -> bool:
+    in_a_row = not episodes or (episodes[0] >= 0 and episodes[-1] - episodes[0] < len(episodes))
+    return in_a_row and (0 <= season < 200 or 1928 <= season <= 2500)
+
+
+def _tell_apart(
+    draft: Draft, slots: dict[File, Slot], works: dict[File, int]
+) -> tuple[dict[File, int], dict[File, str]]:
+    """Parts and version labels for files that claim the same episode."""
+    rivals: dict[object, list[File]] = defaultdict(list)
+    for file, slot in slots.items():
+        if file.linkable:
+            for number in slot.episodes or ([slot.date] if slot.date else []):
+                rivals[works[file], slot.season, number].append(file)
+    parts: dict[File, int] = {}
+    labels: dict[File, str] = {}
+    for files in (files for files in rivals.values() if len(files) > 1):
+        if len({file.folders for file in files}) == 1 and (found := read_parts(files)):
+            parts.update(found.numbers)
+            continue
+        draft.doubts.append(
+            text(
+                "“{one}” and “{other}” are the same episode. Skip one, or correct its number",
+                one=shown("/".join((*files[0].folders, files[0].name))),
+                other=shown("/".join((*files[1].folders, files[1].name))),
+            )
+        )
+        numbered = [f"version {number}" for number in range(1, len(files) + 1)]
+        labels.update(zip(files, version_labels(files) or numbered, strict=True))
+    return parts, labels

@@ -1,0 +1,104 @@
+"""Finds the episode among a name's bare numbers: it is the first that varies between siblings."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import islice
+
+from pipeline.recognition.torrents.files import File
+from pipeline.recognition.torrents.marks import (
+    Mark,
+    hide_seasons,
+    more_episodes,
+    read_mark,
+    read_seasons,
+)
+from pipeline.recognition.torrents.words import CHECKSUM, TECHNICAL, YEAR, blank, words
+
+_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?=v\d|end|\W|$)", re.I)
+_PAIR = re.compile(r"(\d{1,2})[-. ](\d\d)\b")
+_HALF = re.compile(r"[.,]5(?![\w.])")
+# Places where a number is an episode's even with no sibling to compare it with.
+_DASHED = re.compile(
+    r"(?: [-–—] |~ ?)(\d{2,4})(?:v\d|\.5|-\d{2,4})?(?= ?[\[(~]| [-–] | end|$)", re.I
+)
+_BRACKETED = re.compile(r"\[(\d{2,3})(?:v\d)?\]")
+_PADDED = re.compile(r"(?<![^\W_])(0\d{1,2})(?:v\d)?(?![^\W_])")
+_GROUP = re.compile(r"^\[[^\]]*[^\W\d][^\]]*\]")
+_MAX_NUMBERS = 6
+
+
+def read_marks(files: list[File]) -> dict[File, Mark]:
+    """The marks of the files that have one, spelt out or bare."""
+    marks: dict[File, Mark] = {}
+    folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    for file in files:
+        if mark := read_mark(file.stem):
+            marks[file] = mark
+        else:
+            folders[file.folders].append(file)
+    alone = [group[0] for group in folders.values() if len(group) == 1]
+    for group in (*(group for group in folders.values() if len(group) > 1), alone):
+        marks.update(_varying(group))
+    return marks
+
+
+def lone_mark(file: File) -> Mark | None:
+    """A number where fansubs put the episode's: "Title - 07", "[Title][07]"."""
+    name = _masked(file.stem)
+    found = _DASHED.search(name) or _BRACKETED.search(name)
+    return _mark(file, name, found.start(1), found.end(1)) if found else None
+
+
+def padded_mark(file: File) -> Mark | None:
+    """A number with a leading zero, or a name that is only a number."""
+    name = _masked(file.stem)
+    found = _PADDED.search(name) or re.match(r"(\d{1,3})(?:$|\. | - )", name)
+    return _mark(file, name, found.start(1), found.end(1)) if found else None
+
+
+def is_half(file: File, mark: Mark) -> bool:
+    """Whether the episode is one between two others, such as a recap numbered 12.5."""
+    return bool(_HALF.match(file.stem, mark.end))
+
+
+def _masked(stem: str) -> str:
+    name = hide_seasons(stem, read_seasons(stem, single=True))
+    for pattern in (CHECKSUM, _GROUP, TECHNICAL, YEAR):
+        name = blank(pattern, name)
+    return name
+
+
+def _varying(files: list[File]) -> dict[File, Mark]:
+    names = {file: _masked(file.stem) for file in files}
+    numbers: dict[File, list[tuple[str, re.Match[str]]]] = {}
+    values: dict[str, Counter[int]] = defaultdict(Counter)
+    for file, name in names.items():
+        found = islice(_NUMBER.finditer(name), _MAX_NUMBERS)
+        numbers[file] = [(" ".join(words(name[: match.start()])), match) for match in found]
+        for prefix, match in numbers[file]:
+            values[prefix][int(match[0])] += 1
+    repeats = {prefix for prefix, seen in values.items() if max(seen.values()) > 1}
+
+    marks = {}
+    for file, name in names.items():
+        for prefix, match in numbers[file]:
+            pair = _PAIR.match(name, match.start()) if prefix in repeats else None
+            varies = len(values[prefix]) > 1
+            # In "2.01, 2.02" the first number is the season, unless it ends a title: "Babylon 5".
+            if pair and (varies or not prefix or pair[0][-3] == "-"):
+                mark = _mark(file, name, pair.start(2), pair.end(2))
+                marks[file] = replace(mark, start=pair.start(), season=int(pair[1]))
+                break
+            if varies:
+                marks[file] = _mark(file, name, match.start(), match.end())
+                break
+    return marks
+
+
+def _mark(file: File, name: str, start: int, end: int) -> Mark:
+    episodes, end = more_episodes(name, int(name[start:end]), end)
+    seasons = read_seasons(file.stem, single=True)
+    if seasons is None:
+        return Mark(start, end, episodes=episodes, bare=True)
+    return Mark(min(start, seasons.start), end, seasons.numbers[0], episodes, bare=True)

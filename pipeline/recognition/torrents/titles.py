@@ -1,0 +1,107 @@
+"""Compares titles across spellings and scripts, and knows those that name nothing."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from pipeline.recognition.torrents.words import CYRILLIC, TECHNICAL, YEAR, words
+
+_LETTERS = "абвгдезиклмнопрстуфыэіїєґйёжхцчшщюя"
+_SOUNDS = [*"abvgdeziklmnoprstufieiiegie", "zh", "h", "c", "ch", "sh", "sh", "iu", "ia"]
+_LATIN = str.maketrans({**dict(zip(_LETTERS, _SOUNDS, strict=True)), "ь": "", "ъ": ""})
+# Transliterations differ in these; folding them makes "jarosti", "yarosti" and "ярости" one.
+_FOLDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("shch|sch|shh", "sh"), ("kh", "h"), ("t[sz]", "c"), ("x", "ks"), ("w", "v"), ("[jy]", "i"),
+        ("i+(?=[aeou])", ""), (r"(\D)\1+", r"\1"),
+    )
+]  # fmt: skip
+_ROMAN = {"ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_SPELT = {"one": "1", "two": "2", "three": "3", "первая": "1", "вторая": "2", "третья": "3"}
+_FILLERS = {"the", "a", "an", "and", "и", "i", "part", "часть", "chast", "vol", "volume"}
+_GENERIC = re.compile(
+    r"(?:(?:new|my|the|all|old|мои|мой|моя|новая|новое|новые|novaya|без|no|to|from|full|final|main"
+    r"|complete|folder|папка|papka|untitled|unnamed|unknown|noname|name|названия|имени|безымянный"
+    r"|downloads?|загрузки|закачки|скачанное|torrents?|торренты?|раздача|videos?|видео|movies?|films?"
+    r"|фильмы?|кино|kino|series|serials?|сериалы?|shows?|tv|anime|аниме|мультики|мультфильмы"
+    r"|seasons?|сезон|sezon|episodes?|ep|серия|серии|seri[jy]?a|выпуск|эпизод|part|часть|dis[ck]"
+    r"|диск|cd|dvd|bdmv|rom|ts|vts|title|track|chapter|clip|stream|files?|файлы?|data|media|stuff"
+    r"|misc|разное|temp|tmp|test|output|out|export|uploads?|share|shared|backup|copy|копия|archive"
+    r"|архив|unsorted|incoming|desktop|documents|pack|batch|release|rip|encode|img|vid|mov|dsc|dcim"
+    r"|mvi|gopr|camera|volume|vol|mkv|avi|mp|t|s|e|of|watch|later|посмотреть|rutor|info|rutracker"
+    r"|org|kinozal|id)(?: |$))*"
+)
+_TITLES_TOO = {"the final", "the test", "the batch", "the archive", "the unknown", "unknown"}
+_HASH = re.compile(
+    r"(?=.*\d.*\d)(?=.*[a-z])(?:[0-9a-f-]{8,}|(?=(?:.*\d[a-z]){2})[a-z0-9]{8,})", re.I
+)
+
+
+@lru_cache(maxsize=4096)
+def sounds(title: str) -> tuple[str, ...]:
+    """The title's words, reduced to what stays the same from one spelling to another."""
+    found = []
+    for word in words(re.sub("['’`]", "", title)):
+        if word in _FILLERS:
+            continue
+        word = (_ROMAN.get(word) or _SPELT.get(word) or word).translate(_LATIN)
+        word = "".join(c for c in unicodedata.normalize("NFKD", word) if c.isalnum())
+        for pattern, sound in _FOLDS:
+            word = pattern.sub(sound, word)
+        found.append(word)
+    return tuple(found) or tuple(words(title))
+
+
+def same(one: str, other: str) -> bool:
+    """Whether two titles are one, perhaps transliterated or punctuated otherwise."""
+    first, second = "".join(sounds(one)), "".join(sounds(other))
+    if first == second:
+        return True
+    if re.findall(r"\d+", first) != re.findall(r"\d+", second):
+        return False
+    closeness = 0.78 if is_cyrillic(one) != is_cyrillic(other) else 0.9
+    return SequenceMatcher(None, first[:100], second[:100]).ratio() >= closeness
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether one title may be the other cut short: to its start, its subtitle or its initials."""
+    if same(one, other):
+        return True
+    short, long = sorted((one, other), key=lambda title: len("".join(sounds(title))))
+    if same(short, re.split(r": | - |\. ", long)[-1]) or is_abbreviation(short, long):
+        return True
+    start = " ".join(sounds(long)[: len(sounds(short))])
+    crossed = is_cyrillic(one) != is_cyrillic(other)
+    ours = " ".join(sounds(short))
+    return ours == start or (crossed and SequenceMatcher(None, ours, start).ratio() >= 0.85)
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether every word of one title is in the other."""
+    first, second = set(sounds(one)), set(sounds(other))
+    return first <= second or second <= first
+
+
+def is_abbreviation(short: str, title: str) -> bool:
+    """Whether `short` is the title's initials, such as "tbbt", "DS9" or "GoT"."""
+    letters, parts = "".join(words(short)), words(title)
+    spellings = (parts, [word for word in parts if word not in _FILLERS], sounds(title))
+    return len(letters) > 1 and any(letters == "".join(w[:1] for w in s) for s in spellings)
+
+
+def is_cyrillic(title: str) -> bool:
+    return bool(CYRILLIC.search(title))
+
+
+def is_generic(title: str, *, dated: bool = False) -> bool:
+    """Whether it names nothing, like "New folder (2)". With a year, "1917" and "300" are titles."""
+    if _HASH.fullmatch(title.strip()):
+        return True
+    name = " ".join(words(re.sub(r"\d+", " ", TECHNICAL.sub(" ", title))))
+    if not name:
+        return not (dated and re.search(r"[1-9]", title) and not title.startswith("0"))
+    if dated and name in _TITLES_TOO and not YEAR.search(title):
+        return False
+    return bool(_GENERIC.fullmatch(name))

@@ -1,0 +1,100 @@
+"""Reads a track's language, flag and studio from the words of its name and of its folders."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from pipeline.recognition.torrents.words import TECHNICAL, WORD
+
+# Not every ISO language: the codes of rare ones are everyday words, such as "sun" and "her".
+_CODES = (
+    "en ru uk be kk de fr es it pt nl pl cs sk sl hr sr bs mk bg ro hu el tr ar he fa hi ta te bn "
+    "th vi id ms ja ko zh sv no da fi is et lv lt ka hy az uz sq ca eu gl"
+)
+_SPELLINGS = {
+    "ru": "рус русск* россий*", "en": "англ англий*", "uk": "ua укр украин* україн*",
+    "ja": "jap jp яп япон*", "de": "deutsch нем немец*", "fr": "francais français франц*",
+    "es": "esp espanol español castellano latino испан*", "it": "italiano итальян*",
+    "zh": "chs cht sc tc китай*", "ko": "корей*", "pt": "ptbr pob brazilian português",
+    "el": "greek", "ms": "malay", "no": "nob", "kk": "каз казах*", "pl": "польск*", "cs": "cz",
+}  # fmt: skip
+_FORCED = re.compile(r"forced?|foreign|signs?|форс\w*|надписи|nadpisi")
+_DEAF = {"sdh", "cc"}
+_KIND = re.compile(
+    r"sounds?|audios?|tracks?|dubs?|dubbed|dubbing|voices?|voiceover|subs?|subtitles?|subtitri|ext"
+    r"|external|full|complete|default|original|orig|srt|ass|vobsubs?|pgs|sup|idx|[dma]vo|vo|and|songs"
+    r"|звук\w*|аудио\w*|дорожк\w+|озвуч\w+|дубляж|дублирован\w+|перевод\w*|субтитры|сабы|внешн\w+"
+    r"|полные|оригинал\w*|многоголос\w+|закадров\w+|\dch|utf8?|cp1251"
+)
+_BRACKETED = re.compile(r"[\[({]([^\])}]*)[\])}]")
+
+
+@dataclass(frozen=True)
+class Track:
+    language: str = ""
+    flag: str = ""
+    label: str = ""
+
+
+@lru_cache(maxsize=1024)
+def read_track(name: str, *, folder: bool = False) -> Track:
+    """Read a folder's name, or what a file's name has beyond its video's."""
+    name = re.sub(r"(?i)\b(pt|en|es|zh|fr|ru)-(?:[a-z]{2}|han[st]|419)\b", r"\1", name)
+    name = re.sub(r"(?i)\b(rus|eng|ukr)(?=sub|sound|dub|audio)", r"\1 ", name)
+    name = re.sub(r"\b[1-7]\.[01]\b", " ", TECHNICAL.sub(" ", name))
+    found = [match[0].casefold() for match in WORD.finditer(name)]
+    telling = [word for word in found if not _is_plain(word)]
+    languages = [
+        (word, code)
+        for word in found
+        if (code := _language(word))
+        # "No" and "It" open many a studio's name; as languages they stand alone or come last.
+        and (len(word) > 2 or code in ("ru", "en", "uk") or word in telling[-1:] * (not folder)
+             or telling == [word])
+    ]  # fmt: skip
+    flag = "forced" if any(map(_FORCED.fullmatch, found)) else "sdh" if _DEAF & {*found} else ""
+    if len(languages) > 1 and languages[-1][0] == "hi":
+        flag, languages = flag or "sdh", languages[:-1]
+    codes = {code for _, code in languages}
+    said = {word for word, _ in languages} | ({"hi"} if flag == "sdh" else set())
+    pieces = [*_BRACKETED.findall(name), _BRACKETED.sub(" ", name)]
+    label = next((label for piece in pieces if (label := _label(piece, said))), "")
+    return Track(codes.pop() if len(codes) == 1 else "", flag, label)
+
+
+def _is_plain(word: str) -> bool:
+    return (
+        bool(word.isdecimal() or _KIND.fullmatch(word) or _FORCED.fullmatch(word)) or word in _DEAF
+    )
+
+
+def _label(piece: str, languages: set[str]) -> str:
+    """The piece without the words at its ends that tell a language or a kind of track."""
+    own = [
+        match
+        for match in WORD.finditer(piece)
+        if not _is_plain(word := match[0].casefold()) and word not in languages
+    ]
+    if not own:
+        return ""
+    number = re.match(r" ?\d+\b\+?", piece[own[-1].end() :])  # "Studio 18+"
+    label = piece[own[0].start() : own[-1].end() + (number.end() if number else 0)]
+    return " ".join(label.replace(".", " ").split())
+
+
+def _language(word: str) -> str:
+    spellings = _spellings()
+    stems = (spellings.get(f"{word[:length]}*") for length in range(4, 8))
+    return spellings.get(word) or next(filter(None, stems), "")
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    from babelfish import Language
+
+    spellings = {}
+    for code in _CODES.split():
+        language = Language.fromalpha2(code)
+        known = (code, language.alpha3, language.alpha3b, language.name.lower())
+        spellings.update(dict.fromkeys((*known, *_SPELLINGS.get(code, "").split()), code))
+    return spellings
