@@ -5,14 +5,18 @@ import json
 import os
 import secrets
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from pipeline.settings.model import default_home
 
 CONFIG = "config.toml"
+CONFIG_TEMPLATE = Path(__file__).with_name(CONFIG)
 TOKEN = "token"
 SERVERS = "servers.json"
+LOCK = "run/lock"
 
 
 def find_home() -> Path:
@@ -34,6 +38,20 @@ def kept_token(home: Path) -> str:
         return token
 
 
+def is_running(home: Path) -> bool:
+    """Whether `magshelf up` holds this home."""
+    return (home / LOCK).exists() and is_locked(home / LOCK)
+
+
+def is_locked(path: Path) -> bool:
+    with path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
 def recorded_servers(home: Path) -> dict[str, Any]:
     """The settings that reach each private server, by the server's name."""
     try:
@@ -43,14 +61,31 @@ def recorded_servers(home: Path) -> dict[str, Any]:
     return recorded
 
 
-def record_server(home: Path, name: str, settings: dict[str, Any]) -> None:
-    write_private(home / SERVERS, json.dumps(recorded_servers(home) | {name: settings}, indent=2))
+def record_server(home: Path, name: str, settings: dict[str, str]) -> None:
+    servers = recorded_servers(home) | {name: settings}
+    write_private(home / SERVERS, json.dumps(servers, indent=2).encode() + b"\n")
 
 
-def write_private(path: Path, content: str) -> None:
-    """Replace a file in one step, with one that only its owner can read."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+def create_private(path: Path, content: bytes) -> None:
+    """Make a file that only its owner can read. Raises FileExistsError rather than overwrite."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+
+
+def write_private(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that takes `path`'s place once it is whole."""
+    descriptor, unfinished = tempfile.mkstemp(dir=path.parent, prefix=".unfinished-")
+    try:
+        with open(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(unfinished, path)
+    finally:
+        Path(unfinished).unlink(missing_ok=True)

@@ -31,6 +31,10 @@ def variable(key: str) -> str:
     return _PREFIX + key.upper().replace(".", "__")
 
 
+def is_setting(variable: str) -> bool:
+    return variable.upper().startswith(_PREFIX) or variable in _PROCFILE_HOST
+
+
 def load_settings() -> Settings:
     home = find_home()
     try:
@@ -51,11 +55,12 @@ def _load(home: Path) -> Settings:
     for key, value in _from_environment().items():
         given[key], origins[key] = value, f"from {variable(key)}"
 
-    embedded = [name for name, key in _NAMED_BY.items() if not str(given.get(key, "")).strip()]
+    given = {key: value for key, value in given.items() if str(value).strip()}
+    embedded = [name for name, key in _NAMED_BY.items() if key not in given]
     recorded = recorded_servers(home)
     for name in embedded:
-        given |= recorded.get(name, {})
-    if not str(given.get("http.token", "")).strip():
+        given = recorded.get(name, {}) | given
+    if "http.token" not in given:
         given["http.token"] = kept_token(home)
 
     nested: dict[str, Any] = {"home": home, "embedded": embedded}

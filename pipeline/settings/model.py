@@ -175,7 +175,7 @@ class Settings(BaseSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _library_under_home(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _library_under_home(cls, given: Any) -> Any:
         given = _tidied(given)
         library = _tidied(given.get("library", {}))
         if not isinstance(library, dict):

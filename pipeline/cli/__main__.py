@@ -1,0 +1,3 @@
+from pipeline.cli.main import app
+
+app(prog_name="magshelf")

@@ -1,0 +1,1 @@
+"""`magshelf demo`: the whole job on loopback, with nothing configured."""

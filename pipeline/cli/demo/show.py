@@ -1,0 +1,131 @@
+"""Starts `magshelf up` in a temporary home, and uses it through the API as a person would."""
+
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.text import Text
+from rich.tree import Tree
+
+from pipeline.cli.demo.samples import SAMPLES
+from pipeline.cli.demo.seeder import Seeder
+from pipeline.cli.launcher import programs
+from pipeline.cli.launcher.child import Program
+from pipeline.cli.launcher.errors import LaunchError
+from pipeline.cli.launcher.home import claim_port
+from pipeline.cli.launcher.qbittorrent import LOOPBACK
+from pipeline.cli.launcher.supervisor import Interrupted, Supervisor
+from pipeline.settings.home import kept_token
+from pipeline.settings.loading import is_setting
+from pipeline.shipped import PROCFILE
+
+_PATIENCE = 150  # seconds for all the samples
+_UNDER_WAY = ("catched", "downloading", "completed")
+
+
+def show(*, stay: bool) -> None:
+    programs.ensure(list(programs.BY_SERVER.values()))
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    with tempfile.TemporaryDirectory(prefix="magshelf-demo-") as temporary:
+        folder = Path(temporary)
+        home, port = folder / "home", claim_port(LOOPBACK, 0)
+        url, token = f"http://{LOOPBACK}:{port}", kept_token(home)
+        headers = {"Authorization": f"Bearer {token}"}
+        with (
+            Supervisor(folder) as supervisor,
+            httpx2.Client(base_url=url, headers=headers, timeout=30, trust_env=False) as api,
+        ):
+            console.print("Starting a private Postgres, Redis and qBittorrent, on loopback only.")
+            supervisor.start(_launcher(home, port))
+            supervisor.wait_until_ready("magshelf", lambda: _is_ready(api))
+            seeder = Seeder(folder / "seed")
+            console.print("Sending three magnet links. A local seeder serves noise, not video.\n")
+            try:
+                ids = [_submit(api, seeder.seed(sample), sample.note) for sample in SAMPLES]
+                downloads = _watch(api, ids, supervisor, console)
+            except httpx2.HTTPError as error:
+                raise LaunchError(f"Magshelf's API failed: {error}") from None
+            _print_library(console, home / "library", as_tree=stay)
+            _require_shelved(downloads)
+            if stay:
+                console.print(f"\nLook around at {url} and sign in with the token {token}")
+                console.print("Ctrl-C stops the demo and deletes its folder.")
+                with suppress(Interrupted):
+                    supervisor.run_until_interrupted()
+
+
+def _launcher(home: Path, port: int) -> Program:
+    environment = {name: value for name, value in os.environ.items() if not is_setting(name)}
+    environment |= {"MAGSHELF_HOME": str(home), "MAGSHELF_QBITTORRENT__OFFLINE": "true"}
+    return Program(
+        name="magshelf",
+        command=[sys.executable, "-m", "pipeline.cli", "up"],
+        environment=environment | {"PORT": str(port)},
+        cwd=PROCFILE.parent,
+        server=True,
+    )
+
+
+def _is_ready(api: httpx2.Client) -> bool:
+    try:
+        return api.get("/readyz", timeout=0.5).is_success
+    except httpx2.TransportError:
+        return False
+
+
+def _submit(api: httpx2.Client, magnet: str, note: str) -> int:
+    reply = api.post("/api/v1/downloads", json={"source": magnet, "context": note})
+    return int(reply.raise_for_status().json()["results"][0]["download"]["id"])
+
+
+def _watch(
+    api: httpx2.Client, ids: list[int], supervisor: Supervisor, console: Console
+) -> list[dict[str, Any]]:
+    """Show a bar for each download until none is under way."""
+    title = TextColumn("{task.description:.48}", markup=False)
+    columns = (title, BarColumn(), TaskProgressColumn(), TextColumn("{task.fields[state]}"))
+    deadline = time.monotonic() + _PATIENCE
+    with Progress(*columns, console=console) as bars:
+        tasks = [bars.add_task("", total=1, state="") for _ in ids]
+        while True:
+            downloads = [api.get(f"/api/v1/downloads/{id}").raise_for_status().json() for id in ids]
+            for task, download in zip(tasks, downloads, strict=True):
+                state, figures = download["state"], download["progress"] or {}
+                fraction = 1 if state == "done" else figures.get("fraction")
+                bars.update(task, description=download["title"], completed=fraction, state=state)
+            if time.monotonic() > deadline or all(d["state"] not in _UNDER_WAY for d in downloads):
+                return downloads
+            supervisor.pause(0.2)
+
+
+def _print_library(console: Console, library: Path, *, as_tree: bool) -> None:
+    console.print(f"\nThe library, in {library}:")
+    paths = [path for path in sorted(library.rglob("*")) if not path.name.startswith(".")]
+    if not as_tree:
+        for path in filter(Path.is_file, paths):
+            console.print(str(path.relative_to(library)))
+        return
+    branches = {library: Tree("", hide_root=True)}
+    for path in paths:
+        label = Text(path.name, style="bold" if path.is_dir() else "")
+        branches[path] = branches[path.parent].add(label)
+    console.print(branches[library])
+
+
+def _require_shelved(downloads: list[dict[str, Any]]) -> None:
+    faults = []
+    for download in downloads:
+        files = [Path(link["target"]) for link in download["links"]]
+        linked = files and all(file.is_file() and file.stat().st_nlink > 1 for file in files)
+        if download["state"] != "done" or not linked:
+            why = download["error"] or ""
+            faults.append(f"{download['title']} was not shelved: it is {download['state']}. {why}")
+    if faults:
+        raise LaunchError("\n".join(faults))

@@ -1,0 +1,155 @@
+"""The order of a start: the checks, the private servers, the schema, then the Procfile."""
+
+import errno
+import http.client
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pipeline.cli.launcher import first_start, postgres, programs, qbittorrent, redis
+from pipeline.cli.launcher.child import Program
+from pipeline.cli.launcher.errors import LaunchError
+from pipeline.cli.launcher.home import claim_port, hold, socket_folder
+from pipeline.cli.launcher.supervisor import Interrupted, Supervisor, say
+from pipeline.settings import HttpSettings, Settings, load_settings
+from pipeline.settings.home import CONFIG, SERVERS, TOKEN, record_server
+from pipeline.shipped import PROCFILE
+
+
+def up() -> None:
+    settings = load_settings()
+    home = settings.home
+    with hold(home) as run_folder, ExitStack() as stack:
+        _check_port(settings.http)
+        first_start.write_config(home)
+        first_start.choose_qbittorrent(settings)
+        settings = load_settings()
+        programs.ensure([need for s, need in programs.BY_SERVER.items() if s in settings.embedded])
+
+        # The sockets' folders must outlast the servers, so they are entered first.
+        database = None
+        if "postgres" in settings.embedded:
+            database = stack.enter_context(postgres.prepare(home))
+        sockets = stack.enter_context(socket_folder(run_folder))
+        with Supervisor(run_folder) as supervisor:
+            with suppress(Interrupted):
+                _start_servers(supervisor, settings, database, sockets)
+                _start_applications(supervisor, settings)
+                say(_welcome(load_settings()))
+                supervisor.start(_own_command(home, "doctor", "--after-start"), restarts=False)
+                supervisor.run_until_interrupted()
+            say("Stopping.")
+
+
+def _check_port(http: HttpSettings) -> None:
+    try:
+        claim_port(http.host, http.port)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise LaunchError(
+                f"Port {http.port} is in use by another program. Stop that one, or choose another "
+                "port: set PORT, or http.port in config.toml."
+            ) from None
+        raise LaunchError(
+            f"Cannot listen on {http.host} port {http.port}: {error.strerror}. "
+            "Check http.host and http.port; 0.0.0.0 means every address of this machine."
+        ) from None
+
+
+def _start_servers(
+    supervisor: Supervisor,
+    settings: Settings,
+    database: postgres.PrivatePostgres | None,
+    sockets: Path,
+) -> None:
+    home, torrents_url = settings.home, None
+    if "qbittorrent" in settings.embedded:
+        say(_private_qbittorrent_notice(settings))
+        program, reached_by = qbittorrent.prepare(settings)
+        record_server(home, "qbittorrent", reached_by)
+        supervisor.start(program)
+        torrents_url = reached_by["qbittorrent.url"]
+    if "redis" in settings.embedded:
+        record_server(home, "redis", {"redis_url": redis.start(supervisor, sockets)})
+    if database:
+        record_server(home, "postgres", {"database_url": database.url})
+        database.start(supervisor)
+    if supervisor.complete(_own_command(home, "migrate", "--quiet")) is not None:
+        raise LaunchError("Magshelf did not start. The reason is above.")
+    if torrents_url:
+        supervisor.wait_until_ready("qbittorrent", lambda: _status(torrents_url, "/") is not None)
+
+
+def _start_applications(supervisor: Supervisor, settings: Settings) -> None:
+    for name, command in _procfile():
+        if name != "bot" or settings.telegram.token:
+            supervisor.start(_application(settings.home, name, command))
+    url = settings.http.local_url
+    supervisor.wait_until_ready("web", lambda: _status(url, "/readyz") == 200)
+
+
+def _procfile() -> Iterator[tuple[str, list[str]]]:
+    for line in PROCFILE.read_text().splitlines():
+        if line.strip() and not line.startswith("#"):
+            name, _, command = line.partition(":")
+            yield name, shlex.split(command)
+
+
+def _own_command(home: Path, name: str, *options: str) -> Program:
+    """A `magshelf` command as a process, so that the launcher never holds what it imports."""
+    return _application(home, name, ["python", "-m", "pipeline.cli", name, *options])
+
+
+def _application(home: Path, name: str, command: list[str]) -> Program:
+    return Program(
+        name=name,
+        command=[sys.executable if command[0] == "python" else command[0], *command[1:]],
+        # glibc would give each thread a heap of its own, and an idle process keeps them all.
+        environment={"MALLOC_ARENA_MAX": "2", **os.environ}
+        | {"MAGSHELF_HOME": str(home), "PYTHONUNBUFFERED": "1"},
+        cwd=PROCFILE.parent,
+    )
+
+
+def _status(url: str, path: str) -> int | None:
+    with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=0.5)) as connection:
+        try:
+            connection.request("GET", path)
+            return connection.getresponse().status
+        except (OSError, http.client.HTTPException):
+            return None
+
+
+def _private_qbittorrent_notice(settings: Settings) -> str:
+    reach = "It connects directly, outside any VPN that your own qBittorrent is behind."
+    if settings.qbittorrent.offline:
+        reach = "It is offline: loopback only, with no DHT. Online it would be outside your VPN."
+    return (
+        f"Starting a private qBittorrent. {reach}\n"
+        f"To use your own instead, set qbittorrent.url in {settings.home / CONFIG}."
+    )
+
+
+def _welcome(settings: Settings) -> str:
+    assert settings.http.token
+    token, file = settings.http.token.get_secret_value(), settings.home / TOKEN
+    if not file.exists() or token not in file.read_text():
+        sign_in = "with the token that you set as http.token"
+    elif os.isatty(1):  # anywhere else this output is a log
+        sign_in = f"with the token {token}"
+    else:
+        sign_in = f"with the token in {file}"
+    rows = {
+        "Sign in": sign_in,
+        "Films": str(settings.library.movies),
+        "Series": str(settings.library.series),
+        "Settings": str(settings.home / CONFIG),
+    }
+    if "qbittorrent" in settings.embedded:
+        rows["qBittorrent"] = f"{settings.qbittorrent.url} (password in {settings.home / SERVERS})"
+    table = "".join(f"  {name:<12} {value}\n" for name, value in rows.items())
+    return f"\nMagshelf is running at {settings.http.local_url}\n{table}"

@@ -1,0 +1,69 @@
+"""Runs every check at once, under one deadline."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+
+import structlog
+
+from pipeline.doctor import optional, servers, torrents
+from pipeline.doctor.finding import Finding
+from pipeline.i18n import Text, text
+from pipeline.settings import Settings
+
+DEADLINE = 15.0  # seconds
+
+Check = Callable[[], Iterable[Finding]]
+
+
+def examine(
+    settings: Settings,
+    *,
+    retry_login: bool = False,
+    ask_llm: bool = True,
+    deadline: float = DEADLINE,
+) -> list[Finding]:
+    """Blocks for at most `deadline` seconds.
+
+    `retry_login` is for a person who asks outright: it tries a refused qBittorrent login again.
+    """
+    checks: list[tuple[Text, Check]] = [
+        (servers.POSTGRES, lambda: servers.postgres(settings)),
+        (servers.REDIS, lambda: servers.redis_and_workers(settings)),
+        (torrents.QBITTORRENT, lambda: torrents.qbittorrent_and_folders(settings, retry_login)),
+        (optional.TELEGRAM, lambda: optional.telegram(settings.telegram)),
+        (optional.JELLYFIN, lambda: optional.jellyfin(settings)),
+        (optional.TMDB, lambda: optional.tmdb(settings.tmdb)),
+    ]
+    if ask_llm:
+        checks.append((optional.LLM, lambda: optional.llm(settings.llm)))
+    end = time.monotonic() + deadline
+    running = [_Running(subject, check) for subject, check in checks]
+    return [finding for each in running for finding in each.findings_by(end)]
+
+
+class _Running:
+    """On a daemon thread: a call into a hung mount never returns, and must not hold the exit."""
+
+    def __init__(self, subject: Text, check: Check) -> None:
+        self._subject = subject
+        self._found: list[Finding] = []
+        self._thread = threading.Thread(target=self._run, args=(check,), daemon=True)
+        self._thread.start()
+
+    def _run(self, check: Check) -> None:
+        try:
+            for finding in check():
+                self._found.append(finding)
+        except Exception as error:  # the other checks are still worth showing
+            structlog.get_logger().exception("a check failed", subject=str(self._subject))
+            failed = text("The check itself failed ({kind}).", kind=type(error).__name__)
+            self._found.append(Finding(self._subject, "broken", failed, text("See the log.")))
+
+    def findings_by(self, end: float) -> list[Finding]:
+        self._thread.join(max(0, end - time.monotonic()))
+        if not self._thread.is_alive():
+            return self._found
+        late = text("The check did not finish in time.")
+        remedy = text("Look for a server or a mounted disk that hangs.")
+        return [*self._found, Finding(self._subject, "broken", late, remedy)]

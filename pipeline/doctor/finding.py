@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from pipeline.i18n import Text, text
+
+#: A `note` is something optional that is not set up. Only `broken` fails `magshelf doctor`.
+Level = Literal["ok", "note", "warning", "broken"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: Text
+    level: Level
+    text: Text
+    remedy: Text | None = None  # None if nothing needs doing, or if `text` says what to do
+
+
+def named(name: str) -> Text:
+    """A subject that is the same in every language."""
+    return text("{name}", name=name)

@@ -1,0 +1,90 @@
+"""The services that Magshelf can do without."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from pydantic import BaseModel, TypeAdapter
+
+from pipeline.clients.errors import ServiceError
+from pipeline.clients.jellyfin import Jellyfin
+from pipeline.clients.llm import Llm
+from pipeline.clients.tmdb import Tmdb
+from pipeline.clients.transport import Service, http
+from pipeline.doctor.finding import Finding, named
+from pipeline.i18n import Text, text
+from pipeline.settings import LlmSettings, Settings, TelegramSettings, TmdbSettings
+
+TELEGRAM, JELLYFIN, TMDB, LLM = map(named, ("Telegram", "Jellyfin", "TMDB", "LLM"))
+
+_TIMEOUT = 6.0  # seconds
+_LLM_TIMEOUT = timedelta(seconds=13)  # a local model may have to be loaded first
+
+
+class _Bot(BaseModel):
+    username: str
+
+
+class _GetMe(BaseModel):
+    result: _Bot
+
+
+def telegram(settings: TelegramSettings) -> Iterator[Finding]:
+    if not settings.token:
+        remedy = text("Set telegram.token to send links and hear back in a chat.")
+        yield _unset(TELEGRAM, remedy, half_set=bool(settings.users or settings.admins))
+        return
+    service = Service("Telegram", "telegram.api_url, telegram.proxy", _TIMEOUT, 0, settings.proxy)
+    url = f"{settings.api_url}/bot{settings.token.get_secret_value()}/getMe"
+    try:
+        reply = service.call(http("GET", url))
+        if reply.status == 401:
+            refused = text("Telegram refused the token.")
+            yield Finding(TELEGRAM, "broken", refused, text("Copy it again from @BotFather."))
+            return
+        bot = service.decode(reply, TypeAdapter(_GetMe)).result
+    except ServiceError as error:
+        yield Finding(TELEGRAM, "broken", error.reason)
+        return
+    yield Finding(TELEGRAM, "ok", text("The bot is @{name}.", name=bot.username))
+    if not (settings.users or settings.admins):
+        yield Finding(
+            TELEGRAM,
+            "warning",
+            text("Nobody may use the bot yet."),
+            text("Write to it, and put the id that it tells you into telegram.admins."),
+        )
+
+
+def jellyfin(settings: Settings) -> Iterator[Finding]:
+    if settings.jellyfin.url:
+        roots = [settings.library.movies, settings.library.series]
+        yield _verdict(JELLYFIN, Jellyfin(settings.jellyfin, timeout=_TIMEOUT).check(roots))
+    else:
+        remedy = text("Set jellyfin.url and jellyfin.api_key to have new files show up at once.")
+        yield _unset(JELLYFIN, remedy, half_set=bool(settings.jellyfin.api_key))
+
+
+def tmdb(settings: TmdbSettings) -> Iterator[Finding]:
+    if settings.token:
+        yield _verdict(TMDB, Tmdb(settings, timeout=_TIMEOUT).check())
+    else:
+        yield _unset(TMDB, text("Set tmdb.token for canonical titles and years."))
+
+
+def llm(settings: LlmSettings) -> Iterator[Finding]:
+    if settings.base_url:
+        impatient = {"timeout": min(settings.timeout, _LLM_TIMEOUT), "max_retries": 0}
+        yield _verdict(LLM, Llm(settings.model_copy(update=impatient)).check())
+    else:
+        remedy = text("Set llm.base_url and llm.model for help with names that rules cannot read.")
+        yield _unset(LLM, remedy, half_set=bool(settings.model or settings.api_key))
+
+
+def _unset(subject: Text, remedy: Text, *, half_set: bool = False) -> Finding:
+    if half_set:
+        return Finding(subject, "warning", text("It is only partly set up, and so unused."), remedy)
+    return Finding(subject, "note", text("It is optional, and not set up."), remedy)
+
+
+def _verdict(subject: Text, fault: Text | None) -> Finding:
+    return Finding(subject, "broken", fault) if fault else Finding(subject, "ok", text("It works."))
