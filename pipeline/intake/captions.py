@@ -5,9 +5,10 @@ one leads at worst to a review. So text is shared only where it plainly heads a 
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from pipeline.intake.context import MAX_OWN_TEXT, clip, scrub
+from pipeline.intake.context import clip, scrub
 
 _MARKUP = re.compile(
     r"</?(?:a|b|i|p|br|li|ul|ol|div|span|code|td|tr)\b[^<>]{0,200}>|\[/url\]", re.I
@@ -16,21 +17,35 @@ _WORD = re.compile(r"\w")
 _LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
 
 
-def captions(gaps: list[str]) -> list[str]:
-    """The scrubbed text of each link, from the text before, between and after the links."""
+class _Around(NamedTuple):
+    above: list[str]
+    beside: str
+    below: list[str]
+
+
+def captions(gaps: list[str], room: int) -> list[str]:
+    """Each link's scrubbed text, of at most `room` characters, from the gaps around the links."""
     if not any(gaps):
         return [""] * (len(gaps) - 1)
     parts = [_lines(gap) for gap in gaps]
-    if len(parts) == 2:
-        return [_joined(parts[0] + parts[1])]
     parts[0].insert(0, "")  # the paste starts and ends with a line end
     parts[-1].append("")
     beside = _beside(parts)
     between = [lines[1:-1] for lines in parts]
-    if _titles_are_below(between):
-        mirrored = _around([lines[::-1] for lines in reversed(between)], beside[::-1])
-        return [_joined(lines[::-1]) for lines in reversed(mirrored)]
-    return [_joined(lines) for lines in _around(between, beside)]
+    if not _titles_are_below(between):
+        return [_fitted(each, room) for each in _around(between, beside, room)]
+    mirrored = _around([lines[::-1] for lines in reversed(between)], beside[::-1], room)
+    return [
+        _fitted(_Around(each.below[::-1], each.beside, each.above[::-1]), room)
+        for each in reversed(mirrored)
+    ]
+
+
+def _fitted(around: _Around, room: int) -> str:
+    """What follows a link, often a page's comments, gives way first."""
+    before, after = _joined([*around.above, around.beside]), _joined(around.below)
+    before = clip(before, max(room * 2 // 3, room - len(after) - 1))
+    return _joined([before, after])[:room]
 
 
 def _lines(gap: str) -> list[str]:
@@ -46,7 +61,7 @@ def _beside(parts: list[list[str]]) -> list[str]:
     """The text on each link's own line."""
     beside: list[str] = []
     leading = False  # whether titles on this line come before their links
-    for before, after in zip(parts, parts[1:], strict=False):
+    for before, after in pairwise(parts):
         if len(before) > 1:
             leading = bool(before[-1])
         left = before[-1] if leading else ""
@@ -63,7 +78,7 @@ def _titles_are_below(between: list[list[str]]) -> bool:
     return not any(between[0]) or touching_below > touching_above
 
 
-def _around(between: list[list[str]], beside: list[str]) -> list[list[str]]:
+def _around(between: list[list[str]], beside: list[str], room: int) -> list[_Around]:
     """Each link's lines, where titles stand above links."""
     above, below = [between[0]], []
     for lines, next_label in zip(between[1:-1], beside[1:], strict=True):
@@ -74,9 +89,9 @@ def _around(between: list[list[str]], beside: list[str]) -> list[list[str]]:
         below.append(lines[:cut])
         above.append(lines[cut:])
     below.append(between[-1])
-    headings = _shared([_joined(lines) for lines in above], beside)
+    headings = _shared([clip(_joined(lines), room) for lines in above], beside)
     return [
-        [*heading.split("\n"), label, *rest] if heading else [label, *rest]
+        _Around(heading.split("\n"), label, rest)
         for heading, label, rest in zip(headings, beside, below, strict=True)
     ]
 
@@ -90,8 +105,7 @@ def _shared(headings: list[str], beside: list[str]) -> list[str]:
         labelled = [bool(label) for _, label in run]
         if len(labelled) < 2 or len(set(labelled)) > 1:
             return headings
-    short = [clip(heading, MAX_OWN_TEXT) for heading in headings]
-    return [short[owner] for owner in owners]
+    return [headings[owner] for owner in owners]
 
 
 def _joined(lines: list[str]) -> str:

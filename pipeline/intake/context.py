@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pipeline.intake.magnets import Magnet
 from pipeline.intake.scrubbing import host_of, scrub, secrets_in, without
 
-__all__ = ["MAX_OWN_TEXT", "build_context", "clip", "own_words", "scrub"]
+__all__ = ["MAX_OWN_TEXT", "build_context", "clip", "own_words", "room_beside", "scrub"]
 
 MAX_OWN_TEXT = 2000  # characters
 MAX_HOSTS = 10
@@ -30,14 +30,16 @@ def clip(text: str, limit: int) -> str:
     return text[: limit - tail - len(_CUT)] + _CUT + text[-tail:]
 
 
+def room_beside(note: str) -> int:
+    """How many characters are left for the text around a link: at least half of them."""
+    return max(MAX_OWN_TEXT // 2, MAX_OWN_TEXT - len(note) - 1)
+
+
 def build_context(known: Magnet, note: str = "", captions: Iterable[str] = ()) -> str:
-    """`note` and `captions` are scrubbed already. The note gets at least half of the room."""
+    """`note` and `captions` are scrubbed already."""
     caption = "\n".join(text for text in dict.fromkeys(captions) if text and text != note)
-    if note and caption:
-        note = clip(note, max(MAX_OWN_TEXT // 2, MAX_OWN_TEXT - len(caption) - 1))
-        own = note + "\n" + clip(caption, MAX_OWN_TEXT - len(note) - 1)
-    else:
-        own = clip(note or caption, MAX_OWN_TEXT)
+    caption = clip(caption, room_beside(note))
+    own = f"{clip(note, MAX_OWN_TEXT - len(caption) - 1)}\n{caption}".strip() if note else caption
     lines = [without(secrets_in(known.trackers), own)] if own else []
     if known.name:
         lines.append(f"Name: {known.name}")

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from pipeline.i18n import Text, text
+from pipeline.i18n import ExplainedError, Text, text
 from pipeline.intake.limits import MAX_LINKS
-from pipeline.intake.magnets import KEY, SEPARATOR, other_network
+from pipeline.intake.magnets import KEY, SEPARATOR, Magnet, other_network, read_hash, read_magnet
 from pipeline.intake.scrubbing import host_of, visible
 
 _START = re.compile(
     r"magnet(?::\??magnet)?(?::(?:/{0,3}| )\?|:(?=xt=)|(?P<escaped>%3A(?:%2F){0,3}%3F))", re.I
 )
-_BREAK_BEFORE_KEY = re.compile(rf"(?<!\s)\s++(?={SEPARATOR}{KEY})", re.I)
+_NEAR_MISS = re.compile(r"(?:(?P<foreign>ed2k://|dchub://)|[agnet:?]{0,7}xt=urn:bt)\S*", re.I)
+_BREAK_BEFORE_KEY = re.compile(rf"\s(?<!\s\s)\s*+(?={SEPARATOR}{KEY})", re.I)
 _KEY = re.compile(rf"(?:^|{SEPARATOR})({KEY})", re.I)
-_SPACE = re.compile(r"\s|$")
+_PLAIN = re.compile(r"[\w%&=:.+/?-]*\w", re.A)
+_SPACE = re.compile(r"\s")
 _ESCAPED_LINK = re.compile(r"""[^\s&"'<>\]]*""")
 _ESCAPED_SPACE = re.compile(r"\+\w|%20")
 _END_AFTER_HASH = re.compile(r"urn:bt[im]h:\w{32,68}(?=[,;|\"'<)\]»—])", re.I)
@@ -44,8 +46,16 @@ _WEB_ADDRESS = re.compile(r"https?://(\S+)|\b(www\.\S+)|^\s*+([\w-]++(?:\.[\w-]+
 class Link(NamedTuple):
     start: int  # with the quotes or the markup around it
     end: int
-    body: str  # a magnet's query, or a bare hash
-    bare: bool = False
+    kind: Literal["magnet", "hash", "part", "foreign"]
+    body: str = ""  # a magnet's query, or the hash
+
+    def read(self) -> Magnet:
+        """Raises ExplainedError for a bad link."""
+        if self.kind == "part":
+            raise ExplainedError(_only_a_part())
+        if self.kind == "foreign":
+            raise other_network()
+        return read_magnet(self.body) if self.kind == "magnet" else read_hash(self.body)
 
 
 def tidy(paste: str) -> str:
@@ -54,7 +64,7 @@ def tidy(paste: str) -> str:
 
 
 def find_links(paste: str) -> list[Link]:
-    """The links in a tidy paste, in order. The search stops at one past the limit."""
+    """The links in a tidy paste, in order. Past the limit, some may be left out."""
     starts = list(islice(_START.finditer(paste), MAX_LINKS + 1))
     only_links = bool(starts) and all(
         _START.match(line.lstrip()) for line in paste.split("\n") if line.strip()
@@ -68,7 +78,10 @@ def find_links(paste: str) -> list[Link]:
         if start["escaped"]:
             length = _matched(_ESCAPED_LINK, body)
             body = unquote(body[:length])
-        links.append(Link(start.start() - opening, start.end() + length, body))
+        links.append(Link(start.start() - opening, start.end() + length, "magnet", body))
+    if len(links) == 1 and links[0].end - links[0].start == len(paste):
+        return links
+    links = sorted([*links, *islice(_near_misses(paste, links), MAX_LINKS + 1)])
     return sorted(links + _bare_hashes(paste, links))
 
 
@@ -89,10 +102,8 @@ def why_no_link(paste: str) -> Text:
     lowered = paste.lower()
     if not paste:
         return text("Nothing was sent. Send a magnet link or a .torrent file.")
-    if "ed2k://" in lowered or "dchub://" in lowered:
-        return other_network().reason
     if "urn:btih" in lowered or "urn:btmh" in lowered or "magnet:" in lowered:
-        return text("This is only a part of a magnet link. Copy all of it, from “magnet:?” on.")
+        return _only_a_part()
     if address := _WEB_ADDRESS.search(paste):
         return text(
             "This is a web address ({host}), and Magshelf does not open those. "
@@ -109,9 +120,15 @@ def why_no_link(paste: str) -> Text:
     )
 
 
+def _only_a_part() -> Text:
+    return text("This is only a part of a magnet link. Copy all of it, from “magnet:?” on.")
+
+
 def _delimit(before: str, line: str, only_links: bool, single: bool) -> tuple[int, str, int]:
     """(length of the opening marks, the query, length of the query and its closing marks)."""
     opener = before[-1:]
+    if not opener.strip() and _PLAIN.fullmatch(line):  # most links
+        return 0, line, len(line)
     anchor = _ANCHOR.search(before) if "=" in before[-2:] else None
     if opener in _QUOTES and (closer := _CLOSING_QUOTES[opener].search(line)):
         inside = line[: closer.start()]
@@ -190,6 +207,13 @@ def _matched(pattern: re.Pattern[str], line: str) -> int:
     return match.end() if match else 0
 
 
+def _near_misses(paste: str, links: list[Link]) -> Iterator[Link]:
+    """What was meant as a link, and would otherwise be passed over in silence."""
+    for start, end in gaps(paste, links):
+        for match in _NEAR_MISS.finditer(paste, start, end):
+            yield Link(*match.span(), "foreign" if match["foreign"] else "part")
+
+
 def _bare_hashes(paste: str, links: list[Link]) -> list[Link]:
     """The hashes of a paste that holds only hashes and links. In prose they may be passkeys."""
     hashes: list[Link] = []
@@ -198,7 +222,7 @@ def _bare_hashes(paste: str, links: list[Link]) -> list[Link]:
             match = _BARE_HASH.fullmatch(word[0])
             if not match:
                 return []
-            hashes.append(Link(*word.span(), match[1], bare=True))
+            hashes.append(Link(*word.span(), "hash", match[1]))
     return hashes
 
 

@@ -20,7 +20,8 @@ _CONTROL = re.compile("[\x01-\x09\x0b-\x1f\x7f-\x9f]")
 _ESCAPE = r"%(?:25){0,3}"  # an address inside an address is escaped again
 _MAGNET = re.compile(rf"magnet(?::/{{0,3}}\?|:xt|{_ESCAPE}3a)\S*", re.I)
 _URL = re.compile(
-    rf"""[a-z]{{0,10}} (?::|{_ESCAPE}3a) (?:\\?/|{_ESCAPE}2f){{2}} (\[?[^\s<>"\]]*(?:\][:/]\S*)?)""",
+    rf"""[a-z]{{0,10}} (?::|{_ESCAPE}3a) (?:\\?/|{_ESCAPE}2f){{2}}
+         (\[?[^\s<>"\]]*(?:\][:/]\S*)?)""",
     re.I | re.X,
 )
 _HOST = re.compile(r"(?:[^/?#\\]*@)?(\[[0-9a-f:.]{2,45}\]|[\w.-]*)", re.I)
@@ -29,9 +30,11 @@ _REMNANT = re.compile(
     rf"""(?<![^\s/]) /?[^\s/]*+ /(?:announce|scrape)\b \S*
       | (?<![^\s/]) (?=[^\s/]*?{_ESCAPE}(?:2f|3d|3f)) \S+
       | [?&;][\w.]{{1,30}}= \S*
-      | (?:pass_?key|auth_?key|api_?key|torrent_pass|пас+к[еэ]й) \W{{1,4}} (?-i:[A-Za-z0-9_-]{{8,}})
     """,
     re.I | re.X,
+)
+_NAMED_KEY = re.compile(
+    r"(?:(?:pass|auth|api)_?key|torrent_pass|пасс?к[еэ]й)(?:\W{1,4}| is )[a-z0-9_-]{8,}", re.I
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{20,}")
 _HEX = re.compile(r"[0-9A-Fa-f]+")
@@ -78,8 +81,11 @@ def without(secrets: Iterable[str], text: str) -> str:
 
 
 def _without_addresses(text: str) -> str:
-    text = _URL.sub(_host, _MAGNET.sub("", text))
-    return _REMNANT.sub("", text)
+    if ":" in text or "%" in text:
+        text = _URL.sub(_host, _MAGNET.sub("", text))
+    if "/" in text or "%" in text or "=" in text:
+        text = _REMNANT.sub("", text)
+    return _NAMED_KEY.sub("", text)
 
 
 def _host(url: re.Match[str]) -> str:

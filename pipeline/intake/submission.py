@@ -7,9 +7,9 @@ from pipeline import i18n
 from pipeline.i18n import ExplainedError, Text
 from pipeline.intake import paste
 from pipeline.intake.captions import captions
-from pipeline.intake.context import build_context, own_words
+from pipeline.intake.context import build_context, own_words, room_beside
 from pipeline.intake.limits import MAX_LINKS, MAX_TEXT_BYTES, MIB, TooLarge
-from pipeline.intake.magnets import Magnet, read_hash, read_magnet
+from pipeline.intake.magnets import Magnet
 from pipeline.intake.scrubbing import clean_name, scrub
 from pipeline.intake.source import Source, Submission
 from pipeline.intake.torrent_file import check_size, inspect_torrent
@@ -39,7 +39,8 @@ def read_submission(
     for _, data in files:
         check_size(data)
 
-    mentions, rejected = _read_links(text, links) if links else ([], [])
+    note = own_words(context) if context else ""
+    mentions, rejected = _read_links(text, links, room_beside(note)) if links else ([], [])
     caption = own_words(text) if files and not links else ""
     for name, data in files:
         try:
@@ -52,7 +53,6 @@ def read_submission(
             mentions.append(_Mention(known, caption, source))
     if not mentions and not rejected:
         rejected.append(paste.why_no_link(text))
-    note = own_words(context) if context else ""
     return Submission([_merged(same, note) for same in _by_torrent(mentions)], rejected)
 
 
@@ -76,12 +76,12 @@ def _check_count(count: int) -> None:
         )
 
 
-def _read_links(text: str, links: list[paste.Link]) -> tuple[list[_Mention], list[Text]]:
+def _read_links(text: str, links: list[paste.Link], room: int) -> tuple[list[_Mention], list[Text]]:
     mentions, rejected = [], []
     gaps = [text[start:end] for start, end in paste.gaps(text, links)]
-    for number, (link, caption) in enumerate(zip(links, captions(gaps), strict=True), 1):
+    for number, (link, caption) in enumerate(zip(links, captions(gaps, room), strict=True), 1):
         try:
-            known = read_hash(link.body) if link.bare else read_magnet(link.body)
+            known = link.read()
         except ExplainedError as error:
             numbered = i18n.text("Link {number}: {reason}", number=number, reason=error.reason)
             rejected.append(numbered if len(links) > 1 else error.reason)
@@ -101,6 +101,8 @@ def _about(file_name: str, reason: Text) -> Text:
 
 def _by_torrent(mentions: list[_Mention]) -> list[list[_Mention]]:
     """Group by either hash. A hybrid joins a v1 link and a v2 link that came before it."""
+    if len(mentions) == 1:
+        return [mentions]
     groups: dict[int, list[int]] = {}
     group_of: dict[str, int] = {}
     for number, mention in enumerate(mentions):

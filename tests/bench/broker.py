@@ -2,7 +2,7 @@
 
     python -m tests.bench.broker
 
-Each has one Worker of eight threads in this process, with no middleware. It takes about a minute and a half.
+Each has one Worker of eight threads in this process, and no middleware. A run takes 90 seconds.
 """
 
 import json

@@ -1,0 +1,126 @@
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+
+import libtorrent
+import pytest
+
+from pipeline.i18n import ExplainedError
+from pipeline.intake.limits import MAX_FILES, MAX_TORRENT_BYTES, TooLarge
+from pipeline.intake.submission import read_submission
+from pipeline.intake.torrent_file import read_torrent
+from tests.rig.swarm import make_torrent
+
+OTHER = "magnet:?xt=urn:btih:" + "1" * 40
+
+
+def torrent(paths=([b"a.mkv"],), name=b"Film", info=None, **outer):
+    files = [{"length": 1, "path": path} for path in paths]
+    base = {"name": name, "piece length": 1 << 20, "pieces": b"x" * 20, "files": files}
+    return libtorrent.bencode({"info": base | (info or {}), **outer})
+
+
+@pytest.mark.parametrize("kind", ["v1", "v2", "hybrid"])
+def test_a_torrent_gives_its_hashes_and_its_files_without_padding(tmp_path, kind):
+    files = {"Фильм/a.mkv": 20_000, "Фильм/subs/a.srt": 5}
+    made = make_torrent(tmp_path, files, kind)
+    source = read_torrent(made.data)
+    assert (source.v1, source.v2) == (made.v1 or None, made.v2 or None)
+    assert (source.name, dict(source.files), source.private) == ("Фильм", files, False)
+    assert (source.data, source.magnet) == (made.data, None)
+    assert source.context == "Name: Фильм\nSize: 19.5 KiB"
+
+
+def test_the_hash_is_of_the_bytes_as_they_stand():
+    info = b"d4:name1:a6:lengthi1e12:piece lengthi16384e6:pieces20:" + b"x" * 20 + b"e"
+    assert read_torrent(b"d4:info" + info + b"e\r\n").v1 == hashlib.sha1(info).hexdigest()
+
+
+def test_a_private_torrent_shows_its_trackers_host_and_no_passkey():
+    data = torrent(info={"private": 1}, announce=b"https://t.invalid/kQwErTyUiOp/announce")
+    source = read_torrent(data)
+    assert source.private
+    assert source.context.endswith("Trackers: t.invalid")
+    assert "kQwErTyUiOp" not in repr(source)
+
+
+def test_odd_names_and_trackers_do_not_refuse_a_torrent():
+    paths = [[b"..", b"\xd1\xf2\0.mkv"], [b"a.mkv"], [b"a.mkv"]]
+    source = read_torrent(torrent(paths, b"A\0\nB\xff", announce=b"http://t.invalid/\xff"))
+    assert source.name.isprintable()
+    assert len({path for path, _ in source.files}) == 3
+    assert all(path.isprintable() and ".." not in path.split("/") for path, _ in source.files)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\r\n<!DOCTYPE html><html>Sign in", "web page"),
+        (torrent()[:-9], "cut short"),
+        (torrent(info={"pieces": b""}), "damaged"),
+        (libtorrent.bencode({"magnet-uri": OTHER.encode()}), "wraps a magnet link"),
+        (OTHER.encode(), "text file with magnet links"),
+        (b"PK\x03\x04....", "archive"),
+        (b"\x89PNG", "not a .torrent"),
+        (b"l" * 100_000, "not a .torrent"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_by_name_and_the_good_one_is_kept(data, cause):
+    with pytest.raises(ExplainedError, match=cause) as raised:
+        read_torrent(data)
+    assert raised.value.reason.render("ru") != str(raised.value)
+    submission = read_submission("", [("bad.torrent", data), ("good.torrent", torrent())])
+    assert [source.name for source in submission.sources] == ["Film"]
+    assert str(*submission.rejected) == f"“bad.torrent”: {raised.value}"
+
+
+def test_text_with_no_link_is_the_context_of_the_files():
+    submission = read_submission("Солярис https://t.invalid/1", [("a", torrent())], "1972")
+    assert submission.rejected == []
+    assert submission.sources[0].context == "1972\nСолярис t.invalid\nName: Film\nSize: 1 B"
+
+
+def test_a_links_title_is_not_given_to_a_file():
+    sources = read_submission(f"Solaris\n{OTHER}", [("a", torrent())]).sources
+    assert [source.context for source in sources] == ["Solaris", "Name: Film\nSize: 1 B"]
+
+
+def test_a_file_and_a_link_of_one_torrent_merge(tmp_path):
+    made = make_torrent(tmp_path, {"a.mkv": 10}, "hybrid")
+    text = f"Solaris\n{made.magnet('127.0.0.1:1', v2=False)}\nStalker\n{OTHER}"
+    merged, _ = read_submission(text, [("a", made.data), ("b", made.data)]).sources
+    assert (merged.v1, merged.v2, merged.data) == (made.v1, made.v2, made.data)
+    assert merged.magnet == made.magnet("127.0.0.1:1")
+    assert merged.context == "Solaris\nName: a.mkv\nSize: 10 B"
+
+
+def test_the_limit_on_files_is_inclusive():
+    paths = [[b"%d" % n] for n in range(MAX_FILES + 1)]
+    assert len(read_torrent(torrent(paths[1:])).files) == MAX_FILES
+    with pytest.raises(TooLarge, match=r"big.*at most 20000 files"):
+        read_submission(OTHER, [("big", torrent(paths))])
+
+
+def test_a_file_list_too_long_for_libtorrent_is_past_the_limit_too():
+    data = torrent().replace(b"5:filesl", b"5:filesl" + b"d6:lengthi0e4:pathl1:aee" * 400_000)
+    with pytest.raises(TooLarge, match="at most 20000 files"):
+        read_torrent(data)
+
+
+def test_the_limit_on_size_is_inclusive():
+    data = torrent().ljust(MAX_TORRENT_BYTES, b"\n")
+    assert read_torrent(data).name == "Film"
+    with pytest.raises(TooLarge, match="20 MiB"):
+        read_submission(OTHER, [("big", data + b"\n")])
+
+
+def test_reading_a_magnet_does_not_load_libtorrent():
+    script = (
+        "import sys; from pipeline.intake.submission import read_submission;"
+        f"read_submission({OTHER!r}); print('libtorrent' in sys.modules)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[3])
+    assert output.strip() == b"False"
