@@ -6,11 +6,13 @@ It runs between a submission and the Add, so it uses our own rules and no parser
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum, auto
 
 from pipeline.recognition.names.parsed import ParsedName
 from pipeline.recognition.names.release import Basis
-from pipeline.recognition.names.rules import read_by_rules, tidy
-from pipeline.recognition.names.words import END, START, TAG, YEAR
+from pipeline.recognition.names.rules import LONGEST_NAME, read_by_rules, tidy
+from pipeline.recognition.names.titles import is_latin
+from pipeline.recognition.names.words import END, EXTENSION, START, TAG, YEAR
 
 LONGEST_TITLE = 80
 _LINES_SEEN = 60
@@ -24,7 +26,7 @@ _YEAR = re.compile(f"{START}{YEAR}{END}")
 _HINT = re.compile(rf"{YEAR}|\d[eхx]\d|s\d|сезон|сери|season", re.I)
 _MARKED = re.compile(rf"[(\[]{YEAR}|{START}s\d\d?(?:e\d|{END})", re.I)
 _LINK = re.compile(r"(?:https?://|magnet:\?|(?<!\w)[@#])\S+")
-_QUOTED = re.compile(r"[«“\"]([^«»“”\"]{2,80})[»”\"]")
+_QUOTED = re.compile(r"[«“\"]([A-ZА-ЯЁ\d][^«»“”\"]{1,80})[»”\"]")
 _HASH = re.compile(r"[0-9a-f]{32,64}|[a-z2-7]{32}", re.I)
 _ASKING = (
     "please|pls|plz|thanks|thx|thank you|download|hey|fwd|(?:can|could) you \\w+|(?:get|grab|add"
@@ -35,9 +37,12 @@ _ASKING = (
 # Titles start with these too, so they go only after a word of asking.
 _FILLER = "this|мне|нам|вот|это|этот|фильм|сериал|мультик|кино"
 _OPENING = re.compile(
-    rf"[^\w(\[«“\"]*(?:(?:{_ASKING}){END}[\s,:!.—-]*(?:(?:{_FILLER}){END}[\s,:!.—-]*){{0,3}}){{0,5}}",
+    rf"[^\w(\[«“\"]*((?:(?:{_ASKING}){END}[\s,:!.—-]*"
+    rf"(?:(?:{_FILLER}){END}[\s,:!.—-]*){{0,3}}){{0,5}})",
     re.I,
 )
+_OPENS_TITLES = ("Please", "Привет", "Hey", "Thank You", "Спасибо")
+_ENDS_NUMBERED = re.compile(r"(?:\d|сезон|сери[яи])\W*$", re.I)
 _CLOSING = re.compile(rf"(?:[ ,]+(?:{_ASKING})\W{{0,5}}){{1,3}}$", re.I)
 # What people say about a download, and titles seldom do.
 _TALK = re.compile(
@@ -46,6 +51,14 @@ _TALK = re.compile(
     rf"|кажется|новый|вышел|вышла|тот|который|посмотр\w+){END}",
     re.I,
 )
+
+
+class _Trust(Enum):
+    """How sure it is that some of the sender's words are a title."""
+
+    LIKELY = auto()  # `Title 2015`, or a quotation
+    MARKED = auto()  # `Title (2015)`, `Title S01`
+    FORMAL = auto()  # copied from a tracker
 
 
 def display_name(context: str, source_name: str | None) -> str:
@@ -61,68 +74,79 @@ def display_name(context: str, source_name: str | None) -> str:
     name = tidy(source_name)
     lines = [line for line in lines if not _ADDED_LINE.match(line)]
 
-    said = None
-    for parsed, formal in _titles_in(lines):
-        if formal:
+    said: dict[_Trust, ParsedName] = {}
+    for parsed, trust in _titles_in(lines):
+        if trust is _Trust.FORMAL:
             return _written(parsed)
-        said = said or parsed
-    own = read_by_rules(name).parsed if name and not _HASH.fullmatch(name) else ParsedName()
-    if own.title and (said is None or own.year or own.seasons or own.episodes or own.date):
+        said.setdefault(trust, parsed)
+    if _HASH.fullmatch(name):
+        name = ""
+    reading = read_by_rules(name)
+    own = reading.parsed
+    clear = own.title and not reading.numbered_first
+    if clear and reading.basis >= Basis.IRREGULAR:
         return _written(own)
-    if said:
-        return _written(said)
-    return "" if _HASH.fullmatch(name) else _shortened(name)
+    if _Trust.MARKED in said:
+        return _written(said[_Trust.MARKED])
+    if clear and reading.tagged:
+        return _written(own)
+    if name:
+        return _shortened(EXTENSION.sub("", name) or name)
+    return _written(said[_Trust.LIKELY]) if said else ""
 
 
-def _titles_in(lines: list[str]) -> Iterator[tuple[ParsedName, bool]]:
-    """Each title in the sender's text, and whether it is a formal one, copied from a tracker."""
+def _titles_in(lines: list[str]) -> Iterator[tuple[ParsedName, _Trust]]:
     fields: dict[str, str] = {}
     budget = _LINES_PARSED
-    quoted = None
     for raw in lines:
-        line = raw[:600]
+        line = raw[:LONGEST_NAME]
         field = _FIELD.match(line)
         if field and (label := field[1].lower()) in _TITLE_FIELDS + _YEAR_FIELDS:
             fields.setdefault(label, tidy(field[2]))
             if label in _YEAR_FIELDS:
                 continue
             line = field[2]
-        elif not quoted and (quoted := _QUOTED.search(line)) and len(line) > 120:
-            quoted = None  # in a synopsis, it is as likely to be a ship or a nickname
         if budget and _HINT.search(line):
             budget -= 1
             if found := _read_line(tidy(_LINK.sub(" ", line))):
                 yield found
-    if title := next((fields[label] for label in _TITLE_FIELDS if label in fields), None):
+        # In a long line, such as a synopsis, a quotation is as likely to be a ship or a nickname.
+        if len(line) < 120 and (quoted := _QUOTED.search(line)):
+            yield ParsedName(title=tidy(quoted[1])), _Trust.LIKELY
+    title = next((fields[label] for label in _TITLE_FIELDS if label in fields), "")
+    if title and not title[0].islower():
         year = _YEAR.search(" ".join(fields.get(label, "") for label in _YEAR_FIELDS))
         parsed = ParsedName(title=title.rpartition(" / ")[2], year=int(year[0]) if year else None)
-        yield parsed, year is not None
-    elif quoted:
-        yield ParsedName(title=tidy(quoted[1])), False
+        yield parsed, _Trust.FORMAL if year else _Trust.MARKED
 
 
-def _read_line(line: str) -> tuple[ParsedName, bool] | None:
-    opening = _OPENING.match(line)
-    line = _CLOSING.sub("", line[opening.end() if opening else 0 :])
+def _read_line(line: str) -> tuple[ParsedName, _Trust] | None:
+    line = _OPENING.sub(lambda m: m[1] if m[1].strip(" ,") in _OPENS_TITLES else "", line, count=1)
+    line = _CLOSING.sub("", line)
     reading = read_by_rules(line)
     parsed = reading.parsed
     if not parsed.title or reading.basis < Basis.IRREGULAR or reading.numbered_first:
         return None
-    if parsed.tracker_style and (" / " in line or TAG.search(line)):
-        return parsed, True
+    if " " not in line and reading.tagged:
+        return parsed, _Trust.MARKED
+    if parsed.tracker_style and not parsed.title[0].islower() and parsed.year:
+        formal = " / " in line or TAG.search(line)
+        return parsed, _Trust.FORMAL if formal else _Trust.MARKED
     if quoted := _QUOTED.search(line):
-        return replace(parsed, title=quoted[1]), False
-    released = " " not in line or (TAG.search(line) and _MARKED.search(line))
-    words = parsed.title.split()
-    if not released and (len(words) > 8 or _is_talk(parsed.title, bool(_MARKED.search(line)))):
+        return replace(parsed, title=quoted[1]), _Trust.MARKED
+    if parsed.title[0].islower():
         return None
-    return parsed, False
-
-
-def _is_talk(title: str, marked: bool) -> bool:
-    """`Here Comes the Rain (2004)` is a title, and `here is the one from 2004` is not."""
-    found = _TALK.findall(title)
-    return any(word.islower() for word in found) if marked else bool(found)
+    talk = _TALK.findall(parsed.title)
+    if reading.tagged or _MARKED.search(line):
+        # `Here Comes the Rain (2004)` is a title, and `Is this the one (2004)` is not.
+        return None if any(word.islower() for word in talk) else (parsed, _Trust.MARKED)
+    # With only a bare year or season to go on, the line must be that and a short title.
+    words = parsed.title.split()
+    cased = not is_latin(parsed.title) or all(len(w) < 4 or not w.islower() for w in words)
+    ends = _ENDS_NUMBERED.search(line)
+    if talk or "," in parsed.title or len(words) > 5 or not cased or not ends:
+        return None
+    return parsed, _Trust.LIKELY
 
 
 def _written(parsed: ParsedName) -> str:

@@ -25,8 +25,9 @@ _PAIR = re.compile(
     rf"[.-](\d\d){END}(?![.-]\d\d{END})"
 )
 _LEADING_PAIR = re.compile(rf"(0\d(?=\.)|[1-9])[.-](\d\d){END}(?![.-]\d\d{END})")
+_LAST_PAIR = re.compile(r"[ ._]([1-9](?=-)|0[1-9](?=[ _]))[ _-](\d\d)$")
 _LAST_NUMBER = re.compile(rf"(?<=[ _\]])(?=\d\d){_RANGE}[ _]*(?:\[\|*\][ _]*){{0,5}}$", re.I)
-_NEXT_IN_RUN = re.compile(rf"[ _-](\d{{2,4}}){END}")
+_NEXT_IN_RUN = re.compile(rf"(?:[ _+,-]|, | [+&] )(\d{{2,4}}){END}")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
 _PART = re.compile(
@@ -51,6 +52,7 @@ class Clues:
     year: re.Match[str] | None
     dated: bool
     anime: bool  # episodes are counted through all seasons, so `112` is not 1x12
+    is_file: bool
     expected: bool  # the name is known from elsewhere to be an episode's
 
 
@@ -188,6 +190,9 @@ def _labelled(clues: Clues) -> Mark | None:
         special = _SPECIAL.search(head)
         return replace(_mark(special), start=special.start("first")) if special else None
     if not clues.year and (pair := _PAIR.search(head)):
+        return _pair(pair)
+    pair = _LAST_PAIR.search(text) if clues.is_file and not clues.year else None
+    if pair and int(pair[2]) != int(pair[1]) + 1:
         return _pair(pair)
     part = _PART.search(text, clues.year.end() if clues.year else 1, clues.stop)
     if part and BROADCAST.search(text) and not clues.dated:

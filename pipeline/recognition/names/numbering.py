@@ -33,7 +33,7 @@ _SEASON = (
 )
 _EPISODE = (
     "(?:episodes?|épisodes?|epis[oó]dios?|episodi|eps?|cap[ií]tulos?|cap|folge|aflevering|afl"
-    "|odcinek|odc|avsnitt|b[oö]l[uü]m|blm|seri[iy]a|serija|serii|сери[яи]|сері[яї]|эпизоды?"
+    "|odcinek|odc|avsnitt|b[oö]l[uü]m|blm|ser[iy]{1,2}a|serija|serii|сери[яи]|сер|сері[яї]|эпизоды?"
     "|епізоди?|выпуски?|випуски?)"
 )
 _OF = "(?:of|из|iz|з|із|de|di|von|sur)"
@@ -54,15 +54,16 @@ _CROSS = _compile(
 )
 _RARE_FORMS = [
     _compile(rf"{START}s(0\d|1[0-7])(\d\d){END}"),
-    _compile(rf"{START}(?:s|episode{GAP})(\d{{1,2}})\.(\d\d){END}(?!\.\d\d{END})"),
-    _compile(rf"{START}(\d\d?)e(\d\d){END}"),
-    _compile(r"[\[(](\d\d?)\.(\d\d)[\])]"),
+    _compile(rf"{START}(?:s|ep(?:isode)?{GAP})(\d{{1,2}})\.(\d\d){END}(?!\.\d\d{END})"),
+    _compile(rf"{START}(\d\d?)ep?(\d\d\d?){END}"),
+    _compile(r"[\[(](\d\d?)\.(\d\d\d?)[\])]"),
+    _compile(r"(?<= - )(\d\d?)\.(\d\d\d?)(?= - )"),
 ]
 # `Series 2` is a season only where the rest shows it: the word ends many titles.
 _BRITISH_SEASON = _compile(
     rf"(?<=[ ._(\[])(?:series|se(?=\.))[ ._](\d\d?)"
     rf"(?=[ ._,-]{{1,3}}(?:{_EPISODE}|\d+ ?of ?\d|complete|part)|-\d{END}|[)\]]"
-    rf"|[ ._](?:\d{{3,4}}p|dvd|hdtv|web))"
+    rf"|[ ._](?:\d{{3,4}}p|dvd|hdtv|web)|(?<= \d)(?:$| [(\[]{YEAR}))"
 )
 _GROUP_NAME = re.compile(r"(?<=[^\W_])-[SsEe]\d+$")
 _CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
@@ -78,7 +79,7 @@ _SEASON_AFTER = _compile(
 )
 _NEXT_SEASON = _compile(
     rf"(?P<gap>[ ._]?(?:[-–~:]|{_TO}(?=[ ._]))[ ._]?"
-    r"|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,])[ ._]?|[ ._]|(?=s))"
+    r"|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,/])[ ._]?|[ ._]|(?=s))"
     rf"(?P<mark>{_SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}})(?:{_WHOLE}|(?=s\d))"
     rf"(?!{GAP}?(?:{_EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{_EPISODE})"
 )
@@ -103,8 +104,8 @@ _EPISODE_AFTER = _compile(
     rf"{START}(?:{_EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e)(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
 )
 _EPISODE_BEFORE = _compile(
-    rf"{START}(\d{{1,4}})(?: ?[-–] ?(\d{{1,4}}))?{_ORDINAL}?[ ._]{{0,2}}"
-    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|seri[iy]a|serija|serii|ser|b[oö]l[uü]m|blm"
+    rf"{START}(\d{{1,4}})(?:(?: ?[-–] ?|,)(\d{{1,4}}))?{_ORDINAL}?[ ._-]{{0,2}}"
+    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|ser[iy]{{1,2}}a|serija|serii|ser|сер|b[oö]l[uü]m|blm"
     rf"|(?<=[a-z]{{2}}.)(?<=\d...)episode){END}"
 )
 _EPISODE_OF = _compile(
@@ -171,7 +172,7 @@ def _int(digits: str | None) -> int | None:
     return int(digits) if digits else None
 
 
-def _season_list(text: str, found: re.Match[str], anime: bool) -> Mark:
+def _season_list(text: str, found: re.Match[str], single: bool) -> Mark:
     seasons, at = [int(found[1])], found.end()
     while more := _NEXT_SEASON.match(text, at):
         gap, number = more["gap"], int(more["n"])
@@ -181,7 +182,9 @@ def _season_list(text: str, found: re.Match[str], anime: bool) -> Mark:
         if not more["mark"]:
             padded = more["n"].startswith("0")
             # `S2 - 07` and `S01 04` go on to an episode, where `Season 1 - 6` is a range.
-            if sign == "-" and len(gap) == 3 and (anime or padded or seasons[0] > 1):
+            worded = len(found[0]) > len(found[1]) + 1 and not text.startswith(" - ", more.end())
+            plural = "seasons" in found[0].lower()
+            if sign == "-" and len(gap) == 3 and not plural and (single or not worded):
                 break
             if not sign and (padded or number != seasons[-1] + 1):
                 break
@@ -193,7 +196,7 @@ def _season_list(text: str, found: re.Match[str], anime: bool) -> Mark:
     return Mark(found.start(), at, tuple(seasons))
 
 
-def _season(text: str, anime: bool) -> Mark | None:
+def _season(text: str, single: bool) -> Mark | None:
     after = _SEASON_AFTER.search(text) or _BRITISH_SEASON.search(text)
     before = _SEASON_BEFORE.search(text)
     if before and _number_comes_first(text, before, after):
@@ -204,7 +207,7 @@ def _season(text: str, anime: bool) -> Mark | None:
             seasons = span(1, seasons[0])  # `7 Seasons` counts them
         return Mark(before.start(), before.end(), seasons)
     if after:
-        return _season_list(text, after, anime)
+        return _season_list(text, after, single)
     if found := _SEASON_SPELLED.search(text):
         number = NUMBER_OF.get((found[1] or found[2]).lower())
         return Mark(found.start(), found.end(), (number,)) if number else None
@@ -222,6 +225,8 @@ def _number_comes_first(text: str, before: re.Match[str], after: re.Match[str] |
         plain = before[0][: before.start("gap") - before.start()].isdigit()
         return after is None and not (english and plain and len(before[1]) > 1)
     episode = _EPISODE_BEFORE.match(text, after.start(1)) or _EPISODE_OF.match(text, after.start(1))
+    if re.match(r"(?i)\d+ част", text[after.start(1) :]):
+        return True
     if episode and not _EPISODE_AFTER.search(text, after.end()):
         return True
     return bool(_ONLY_YEAR.fullmatch(after[1]) or re.match(rf"\d+{_ORDINAL}", before[0]))
@@ -249,15 +254,16 @@ def blanked(text: str, mark: Mark) -> str:
     return text[: mark.start] + "|" * (mark.end - mark.start) + text[mark.end :]
 
 
-def find_numbering(text: str, *, anime: bool = False) -> list[Mark]:
+def find_numbering(text: str, *, anime: bool = False, is_file: bool = False) -> list[Mark]:
     """The marks that give seasons and episodes, the most trusted first."""
+    single = anime or is_file  # likelier to be one episode than several seasons
     if (group := _GROUP_NAME.search(text)) and TAG.search(text):
         text = text[: group.start()]
     both = _both(text, anime)
     if both:
-        season = _season(text[: both.start], anime)
+        season = _season(text[: both.start], single)
         return [both, season] if season else [both]
-    season = _season(text, anime)
+    season = _season(text, single)
     return [mark for mark in (season, _episode(text, season)) if mark]
 
 

@@ -70,7 +70,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     dated = find_date(whole)
     taken = [dated[0]] if dated else []
     text = blanked(whole, dated[0]) if dated else whole
-    marks = find_numbering(text, anime=anime)
+    marks = find_numbering(text, anime=anime, is_file=is_file)
     if marks and not (marks[0].seasons and marks[0].episodes):
         marks = bare.before_episode_title(text, marks)
 
@@ -85,7 +85,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
         aside = _ASIDE.search(text, 1)
         title_end = min([stop, *(m.start() for m in (year, aside) if m and m.start())])
         expected = in_series or (fansub and is_file and not year)
-        clues = bare.Clues(text, stop, title_end, year, bool(dated), anime, expected)
+        clues = bare.Clues(text, stop, title_end, year, bool(dated), anime, is_file, expected)
         number = bare.beside_season(clues, marks[0]) if marks else bare.set_apart(clues)
         guess = None if number or marks else bare.guess(clues)
         if found := number or guess:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from pipeline.recognition.names.dates import find_date
-from pipeline.recognition.names.numbering import find_numbering, numbers_in
+from pipeline.recognition.names.numbering import find_numbering, numbers_in, span
 from pipeline.recognition.names.parsed import Kind, ParsedName
 from pipeline.recognition.names.titles import is_latin
 from pipeline.recognition.names.words import (
@@ -45,9 +45,9 @@ _NOT_A_TITLE = re.compile(
 )
 # `12 из 12` and `12 серий` say how many there are, where `01 из 12` and `1 серия` say which.
 _COUNT = re.compile(
-    r"(?<=[\[(])([1-9]\d{0,3})(?:\+\d+)? (?:из|з) [\d>?xх+]+"
-    r"|(?<![\d-])(?<!- )(?<!сезон )(?<!сезон: )(\d{1,4}) (?:серий|серій|выпусков|эпизодов)"
-    r"|(?<![\d-])(?<!- )(?<!сезон )(?<!сезон: )([2-4]|\d[2-4]) серии(?!:? ?\d)",
+    r"(?:(?<=[\[(])|серии:? )([1-9]\d{0,3})(?:\+\d+)? (?:из|з) [\d>?xх+]+"
+    r"|(?<![\d,-])(?<!- )(\d{1,4}) (?:серий|серій|выпусков|эпизодов)"
+    r"|(?<![\d,-])(?<!- )(?<!сезон )(?<!сезон: )([2-9]?[2-4]) серии(?!:? ?\d)",
     re.I,
 )
 _PARTS = re.compile(
@@ -57,6 +57,10 @@ _PARTS = re.compile(
 _BARE_RANGE = re.compile(r"(?<=\[)(\d{1,4}-\d{1,4}|0\d{1,3})(?=\]| ?\+)")
 _OF_TWO = re.compile(r"(?i)сери\w(?:[: ]+[12](?:-2)?)? из 2(?!\d)")
 _DOTTED = re.compile(r"\w\w[._]\w\w")  # as in a release name
+# After the year come dubbing studios and channels, some of which look like numbering.
+_STUDIO = re.compile(
+    rf"{START}(?:(?:ТВ|TV)-\d|\d ?[xх] ?\d|[SE]\d(?:\d\d)?|Сериал(?= [А-ЯA-Z])){END}"
+)
 _TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d", re.I)
 _FILM = re.compile(r"\[(?:Movie|Фильм)\]", re.I)
 _LOOKALIKES = str.maketrans("аеорсухАВЕКМНОРСТХіІ", "aeopcyxABEKMHOPCTXiI")
@@ -70,7 +74,7 @@ def read_tracker_title(name: str) -> ParsedName | None:
     if not slashed and (not cyrillic or EXTENSION.search(name)):
         return None
     year = _find_year(name)
-    if not year and not (cyrillic and slashed):
+    if not year and not (cyrillic and slashed and not EXTENSION.search(name)):
         return None
     if not cyrillic and (name.startswith("[") or HAS_CJK.match(name)):
         return None
@@ -84,10 +88,12 @@ def read_tracker_title(name: str) -> ParsedName | None:
     if not titles or (not slashed and (TAG.search(titles[0]) or _DOTTED.search(titles[0]))):
         return None
     tail = name[year.end() if year else stop :]
+    if not (slashed or directed or details or tail.strip()):
+        return None  # a plain `Название (2009)`
     title = next((t for t in titles[1:] if is_latin(t)), titles[0])
     if is_latin(titles[0]) and not any(c.isalpha() for c in title):
         title = titles[0]
-    kind, seasons, episodes = _read_details(" | ".join([*details, tail]))
+    kind, seasons, episodes = _read_details(" | ".join([*details, _STUDIO.sub("|", tail)]))
     dated = None if year else find_date(name)
     number = year[1] if year else None if dated else _loose_year(tail)
     return ParsedName(
@@ -121,7 +127,7 @@ def _find_year(name: str) -> re.Match[str] | None:
 def _pieces(head: str) -> Iterator[tuple[str, str]]:
     """Yields ("text" | "(" | "[" | "/", content). A slash inside brackets parts nothing."""
     depth = start = 0
-    for found in re.finditer(r"[(\[]|[)\]]| [/|] ?|(?<=[)\]])/ |(?<=[Ѐ-ӿ])/ ", head):
+    for found in re.finditer(r"[(\[]|[)\]]| [/|] ?|(?<=[)\]])/ |(?<=[Ѐ-ӿ])/(?= |[A-Z])", head):
         sign = found[0]
         if sign in "([":
             if not depth:
@@ -169,9 +175,9 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
                 current += f"({text})"
             elif not (TAG.search(text) or ONLY_LABELS.fullmatch(text) or text.isdigit()):
                 aliases += re.split(r" / |, (?=[А-ЯЁ])", text)
-    tidy = [_tidy(title) for title in titles]
-    tidy = [title for title in tidy if any(c.isalnum() for c in title)]
-    return (tidy + [_tidy(a) for a in aliases if a.strip()] if tidy else []), details
+    if not any(c.isalnum() for title in titles for c in title):
+        return [], details
+    return [_tidy(t) for t in titles + aliases if any(c.isalnum() for c in t)], details
 
 
 def _is_detail(text: str, found: re.Match[str]) -> bool:
@@ -198,10 +204,12 @@ def _read_details(details: str) -> tuple[Kind | None, tuple[int, ...], tuple[int
     count = _COUNT.search(details)
     marks = find_numbering(_BARE_RANGE.sub(r"\1 из 0", _COUNT.sub("|", details)))
     seasons, episodes = numbers_in(marks)
+    how_many = int(count[1] or count[2] or count[3]) if count else 0
+    if how_many and not episodes:
+        episodes = span(1, how_many)
     if seasons or _TV.search(details) or SAYS_SERIES.search(details):
         return "series", seasons, episodes
-    how_many = int(count[1] or count[2] or count[3]) if count else 0
     # A film in two reels is sold as two "серии".
     if _FILM.search(details) or _OF_TWO.search(details) or (how_many == 2 and count and count[3]):
         return "movie", (), ()
-    return "series" if episodes or count else None, (), episodes
+    return "series" if episodes else None, (), episodes

@@ -30,7 +30,8 @@ TAG = re.compile(
     | blu[ .-]?ray\w{0,4} | bd(?:mv|\d{1,2})? | remux | hd[ .-]?dvd | dvd[r\d]? | dvdivx
     | web[ ._-]?(?:dl|hd|cap|uhd) | web(?=[ ._-]+(?:[hx][ .]?26|hevc|aac|av1))
     | (?:hd|pd|sd|uhd|ahd|ip)tv\w{0,4} | dsr | dvb | vhs | hd-?(?:cam|ts|tc) | telesync | telecine
-    | laserdisc | digitalrip | (?-i:PROPER) | screener | workprint | r5 | hdlight | mhd | amzn | dsnp | hmax | atvp | netflixu?hd
+    | laserdisc | digitalrip | (?-i:PROPER) | screener
+    | workprint | r5 | hdlight | mhd | amzn | dsnp | hmax | atvp | netflixu?hd
     | ituneshd | [hx][ .]?26[3-6] | hevc\d{0,2} | avc(?:hd)? | av1 | xvid | divx | vc-?1 | vp[79]
     | mpe?g-?[24] | (?:8|10|12)[ .-]?bits? | hi10p? | mkv | mp4 | (?-i:avi|AVI)
     | aac(?:\d|x\d)? | e?-?ac-?3d? | dts(?:-?hd|ma|es)? | dd[p+]?[ .]?[257][ .]?[01] | ddp | truehd
