@@ -90,7 +90,7 @@ class Service:
             backoff = min(2 * backoff, MAX_BACKOFF)
         if isinstance(outcome, Text):
             reason = text(
-                "{service} cannot be reached: {cause}. Check that it is running, and {settings}.",
+                "{service} cannot be reached: {cause}. Check {settings} and the network.",
                 service=self.name,
                 cause=outcome,
                 settings=self.settings,

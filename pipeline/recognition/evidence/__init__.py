@@ -38,7 +38,7 @@ def weigh_evidence(
         log.exception("the evidence could not be weighed; the offline plan stands")
         return plan
     if len(set(places)) < len(places):
-        doubt = text("What the outside services say would put two files in one place.")
+        doubt = text("What the outside services say would put two files in one place")
         return noting(plan, doubts=[doubt], candidates=weighed.candidates)
     return weighed
 

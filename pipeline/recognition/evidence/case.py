@@ -8,8 +8,18 @@ from pipeline.i18n import Text
 from pipeline.recognition.evidence.titles import same_title, years_in
 from pipeline.recognition.model import Correction, Plan, Release, Work
 from pipeline.recognition.planner import make_plan
+from pipeline.recognition.torrents.hints import Wishes, read_wishes
 
-MAX_CANDIDATES = 6
+# The planner's doubts that are about the title and nothing else. A supposed title silences
+# others too (a trailer, a second series), since the planner takes it for a person's word.
+_ABOUT_THE_TITLE = {
+    "“{one}” and “{other}” name different works. Pick the right one",
+    "Only the folder's name suggests the title “{title}”. Is it right?",
+}
+# This one is never settled: a catalogue has works called "Video" and "Untitled" too.
+_UNNAMED = "Nothing names the film or series. Send its title"
+
+MAX_CANDIDATES = 8
 MAX_CONTEXT = 1000  # characters: a tracker's title comes first, and its description may be long
 
 
@@ -20,13 +30,24 @@ class Case:
     offline: Plan
 
     @cached_property
-    def word(self) -> Correction:
+    def word(self) -> Wishes:
         """All that the person said, the readable part of the hint included."""
-        return self.correction
+        return read_wishes(self.correction)[0]
 
     @cached_property
     def hint_unread(self) -> bool:
-        return bool(self.correction.hint.strip()) and self.word == self.correction
+        return not read_wishes(self.correction)[1]
+
+    @cached_property
+    def named(self) -> tuple[Work, ...]:
+        """The offline plan's works, unless its title is only a placeholder."""
+        unnamed = any(doubt.template == _UNNAMED for doubt in self.offline.doubts)
+        return () if unnamed else self.offline.works
+
+    @cached_property
+    def only_title_doubted(self) -> bool:
+        doubts = self.offline.doubts
+        return bool(doubts) and all(doubt.template in _ABOUT_THE_TITLE for doubt in doubts)
 
     @cached_property
     def description(self) -> str:

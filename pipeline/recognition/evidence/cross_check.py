@@ -4,8 +4,14 @@ from dataclasses import dataclass, field
 
 from pipeline.i18n import Text, text
 from pipeline.recognition.evidence.case import Case, label, noting, titles_of
-from pipeline.recognition.evidence.lookup import Lookup, Unavailable, years_of
-from pipeline.recognition.evidence.numbering import misfit, numbers, spread
+from pipeline.recognition.evidence.lookup import Lookup, Unavailable, bears_title, years_of
+from pipeline.recognition.evidence.numbering import (
+    later_season,
+    misfit,
+    numbers,
+    season_assumed,
+    spread,
+)
 from pipeline.recognition.evidence.sources import Record
 from pipeline.recognition.evidence.titles import closest
 from pipeline.recognition.model import Entry, Plan, Work
@@ -44,37 +50,43 @@ def cross_check(case: Case, plan: Plan, lookup: Lookup) -> Plan:
 
 
 def _check(case: Case, work: Work, entries: list[Entry], lookup: Lookup, found: _Findings) -> Work:
-    said = [case.word, *filter(None, (case.word.files.get(entry.source) for entry in entries))]
-    title_said, year_said = any(s.title for s in said), any(s.year for s in said)
+    said = [word for entry in entries if (word := case.correction.files.get(entry.source))]
+    title_said = bool(case.word.title) or any(word.title for word in said)
+    year_said = bool(case.word.year) or any(word.year for word in said)
     records = _matches(case, work, entries, lookup)
     if not records:
-        found.reasons.append(text("TMDB has no match for {title}.", title=label(work)))
+        found.reasons.append(text("TMDB has no match for {title}", title=label(work)))
         if work.tmdb_id and not title_said:
-            found.doubts.append(unknown_id(work.tmdb_id))
+            found.doubts.append(_unknown_id(work.tmdb_id))
         return work
     if len(records) > 1:
         namesakes = text(
-            "TMDB has several works called {title}: {works}.",
+            "TMDB has several works called “{title}”. Pick the right one: {works}",
             title=work.title,
             works=", ".join(f"{label(r.work)} [tmdbid-{r.work.tmdb_id}]" for r in records),
         )
-        (found.reasons if title_said else found.doubts).append(namesakes)
+        if title_said:
+            found.reasons.append(text("TMDB has several works called “{title}”", title=work.title))
+        else:
+            found.doubts.append(namesakes)
         found.candidates += [record.work for record in records]
         return work
 
     [record] = records
     found.reasons.append(
         text(
-            "TMDB knows it as {title}, id {id}.",
+            "TMDB knows it as {title}, id {id}",
             title=label(record.work),
             id=record.work.tmdb_id or 0,
         )
     )
-    _check_numbers(case, entries, record, found)
+    _check_numbers(case, work, entries, record, found)
     canonical = filter(None, (record.work.title, record.native))
     title = work.title if title_said else closest(work.title, canonical)
-    # A title that a person overruled by picking an id could lead to another work's folder.
-    known = titles_of(record.work) + (() if work.tmdb_id else titles_of(work))
+    known = titles_of(record.work)
+    # A title that a person overruled by picking an id would lead to another work's folder.
+    if bears_title(record, work):
+        known += titles_of(work)
     return Work(
         kind=work.kind,
         title=title,
@@ -84,10 +96,8 @@ def _check(case: Case, work: Work, entries: list[Entry], lookup: Lookup, found: 
     )
 
 
-def unknown_id(tmdb_id: int) -> Text:
-    return text(
-        "TMDB has nothing of this kind with id {id}. Check the id and the kind.", id=tmdb_id
-    )
+def _unknown_id(tmdb_id: int) -> Text:
+    return text("TMDB has nothing of this kind with id {id}. Check the id and the kind", id=tmdb_id)
 
 
 def _matches(case: Case, work: Work, entries: list[Entry], lookup: Lookup) -> list[Record]:
@@ -96,28 +106,42 @@ def _matches(case: Case, work: Work, entries: list[Entry], lookup: Lookup) -> li
         return [record] if record else []
     held = numbers(entries)
     records = lookup.namesakes(work, held)
-    if work.kind == "series" and work.year is None:
+    if year := case.word.year:
+        # A series that merely ran in the year that a person gave is not the one that they mean.
+        records = [r for r in records if years_of(r, held) & {year - 1, year, year + 1}]
+    elif work.kind == "series" and work.year is None:
         # The plan drops a later season's year, which still tells namesakes apart.
         records = [r for r in records if years_of(r, held) & case.years] or records
     return sorted(records, key=lambda record: misfit(held, record) is not None)
 
 
-def _check_numbers(case: Case, entries: list[Entry], record: Record, found: _Findings) -> None:
-    if case.word.season is not None:
+def _check_numbers(
+    case: Case, work: Work, entries: list[Entry], record: Record, found: _Findings
+) -> None:
+    if case.word.season is not None or case.word.episodes:
         return
     numbered = {
         path
-        for path, said in case.word.files.items()
+        for path, said in case.correction.files.items()
         if said.season is not None or said.episodes is not None
     }
     entries = [entry for entry in entries if (entry.video or entry.source) not in numbered]
-    if not (doubt := misfit(numbers(entries), record)):
-        return
-    if moved := spread(entries, record, case.description):
+    assumed = season_assumed(entries, case.description)
+    doubt = misfit(numbers(entries), record)
+    if doubt and assumed and (moved := spread(entries, record)):
         found.moved |= moved
         found.reasons.append(
-            text("The episodes are numbered straight through; TMDB's counts give their seasons.")
+            text("The episodes are numbered straight through; TMDB's counts give their seasons")
         )
-    else:
+    elif doubt:
         found.doubts.append(doubt)
+        found.candidates.append(record.work)
+    elif later_season(work, numbers(entries), record, assumed=assumed):
+        found.doubts.append(
+            text(
+                "By TMDB, {name} may be another season of {title}. Say which season it is",
+                name=label(work),
+                title=label(record.work),
+            )
+        )
         found.candidates.append(record.work)

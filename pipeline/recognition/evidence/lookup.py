@@ -50,7 +50,7 @@ class Lookup:
         aliased = [row for row in rows if row not in named]
         ids = dict.fromkeys(row.tmdb_id for row in named[:MAX_NAMESAKES] + aliased[:MAX_ALIASED])
         records = (self.record(work.kind, tmdb_id) for tmdb_id in ids if tmdb_id)
-        return [record for record in records if record and _shared_titles(work, names_of(record))]
+        return [record for record in records if record and bears_title(record, work)]
 
     def _search(self, kind: Kind, title: str, year: int | None) -> Sequence[Work]:
         if (kind, title, year) not in self._found:
@@ -72,6 +72,10 @@ def names_of(record: Record) -> tuple[str, ...]:
     return (*titles_of(record.work), *record.aliases)
 
 
+def bears_title(record: Record, work: Work) -> bool:
+    return _shared_titles(work, names_of(record)) > 0
+
+
 def years_of(record: Record, seasons: Collection[int]) -> set[int]:
     """The years that a release of these seasons may carry: the premiere's, or a season's own."""
     aired = (season.year for number, season in record.seasons.items() if number in seasons)
@@ -91,7 +95,7 @@ def _by_year(records: list[Record], year: int | None, seasons: Collection[int]) 
     for allowed in ({year}, {year - 1, year + 1}):
         if fitting := [record for record in records if years_of(record, seasons) & allowed]:
             return fitting
-    return []
+    return [record for record in records if year in years_of(record, record.seasons)]
 
 
 def _by_titles(records: list[Record], work: Work) -> list[Record]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from pipeline.i18n import Text, text
-from pipeline.recognition.evidence.case import label
+from pipeline.recognition.evidence.case import label, titles_of
+from pipeline.recognition.evidence.lookup import names_of, years_of
 from pipeline.recognition.evidence.sources import Record
-from pipeline.recognition.model import Entry, Role
+from pipeline.recognition.evidence.titles import among, words_after
+from pipeline.recognition.model import Entry, Role, Work
 
 Place = tuple[int, int]  # a season and an episode
 
@@ -31,12 +33,14 @@ def misfit(held: Mapping[int, set[int]], record: Record) -> Text | None:
     for number, episodes in sorted(held.items()):
         if (season := record.seasons.get(number)) is None:
             return text(
-                "TMDB lists no season {season} of {title}.", season=number, title=label(record.work)
+                "TMDB lists no season {season} of {title}. Correct the season, or approve",
+                season=number,
+                title=label(record.work),
             )
         if max(episodes) > season.episodes:
             return text(
                 "The files go up to episode {episode}, but TMDB ends season {season} of {title} "
-                "at episode {count}.",
+                "at episode {count}. Correct the numbers, or approve",
                 episode=max(episodes),
                 season=number,
                 title=label(record.work),
@@ -53,14 +57,32 @@ def whole_seasons(held: Mapping[int, set[int]], record: Record) -> bool:
     )
 
 
-def spread(entries: Sequence[Entry], record: Record, description: str) -> dict[str, Entry] | None:
+def season_assumed(entries: Sequence[Entry], description: str) -> bool:
+    """Whether the episodes are in season 1 only because no name states a season."""
+    names = (description, *(e.source for e in entries if e.episodes and e.season != 0))
+    return set(numbers(entries)) == {1} and not any(map(_SEASON_MARK.search, names))
+
+
+def later_season(
+    work: Work, held: Mapping[int, set[int]], record: Record, *, assumed: bool
+) -> bool:
+    """Whether the torrent's year or title points to another season than the one it is read as."""
+    years = years_of(record, held)
+    if not held or work.year in years:
+        return False
+    if work.year and work.year in years_of(record, record.seasons):
+        return assumed or not years & {work.year - 1, work.year + 1}
+    # An anime's sequel is often "Title: Subtitle", which TMDB lists as an alias of the series.
+    subtitled = not among(work.title, titles_of(record.work)) and any(
+        words_after(work.title, names_of(record))
+    )
+    return assumed and subtitled and set(held) == {1} and 2 in record.seasons
+
+
+def spread(entries: Sequence[Entry], record: Record) -> dict[str, Entry] | None:
     """Entries numbered straight through, moved to their seasons; None if that would be a guess."""
     held = numbers(entries)
     numbered = [entry for entry in entries if entry.episodes and entry.season != 0]
-    if set(held) != {1} or any(
-        map(_SEASON_MARK.search, [description, *(e.source for e in numbered)])
-    ):
-        return None
     places = _places(record, max(held[1]))
     if not held[1] <= places.keys():
         return None

@@ -5,26 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-_CYRILLIC = re.compile(r"[а-яёіїєґ]", re.I)
-_LATIN = str.maketrans(
-    dict(zip("абвгдезиклмнопрстуфхцыэіє", "abvgdeziklmnoprstufhcieie", strict=True))
-    | {"ж": "zh", "ч": "ch", "ш": "sh", "щ": "sh", "ю": "iu", "я": "ia", "ь": "", "ъ": "", "ґ": "g"}
-)
-# Transliteration has many schemes. These steps bring their spellings of one sound together.
-_SOUNDS = [
-    (re.compile(spellings), sound)
-    for spellings, sound in (
-        ("[yj]", "i"),
-        ("s?h?sch|shch|shh", "sh"),
-        ("kh", "h"),
-        ("t[sz]|cz", "c"),
-        ("ks", "x"),
-        ("[xh]", "h"),
-        ("w", "v"),
-        ("i+[eo]", "e"),
-        (r"([a-z])\1+", r"\1"),
-    )
-]
+from pipeline.recognition.torrents.titles import is_cyrillic, sounds
+
 _NUMERALS = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _FILLERS = ("and", "и")  # "&" stands for either, and is dropped with the other punctuation
 _LEADING_TAGS = re.compile(r"^(?:\s*\[[^\]]*\])+")
@@ -32,11 +14,12 @@ _YEAR = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?![^\W_])")
 
 
 def same_title(one: str, other: str) -> bool:
-    """Equal but for case, accents, punctuation, a leading "The", or transliteration."""
-    one, other = "".join(_words(one)), "".join(_words(other))
-    if bool(_CYRILLIC.search(one)) != bool(_CYRILLIC.search(other)):
-        one, other = _sound(one), _sound(other)
-    return bool(one) and one == other
+    """Equal but for case, accents, punctuation, a leading "The", or transliteration.
+
+    Stricter than the planner's comparison: a catalogue has a work for almost every near miss.
+    """
+    spell = _words if is_cyrillic(one) == is_cyrillic(other) else sounds
+    return "".join(spell(one)) == "".join(spell(other)) != ""
 
 
 def closest(title: str, options: Iterable[str]) -> str:
@@ -69,11 +52,3 @@ def _words(title: str) -> tuple[str, ...]:
     if len(words) > 1 and words[0] == "the":
         del words[0]
     return tuple(_NUMERALS.get(word, word) for word in words if word not in _FILLERS)
-
-
-@lru_cache(maxsize=1024)
-def _sound(letters: str) -> str:
-    letters = letters.translate(_LATIN)
-    for spellings, sound in _SOUNDS:
-        letters = spellings.sub(sound, letters)
-    return letters
