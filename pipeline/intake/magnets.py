@@ -59,6 +59,7 @@ def read_magnet(query: str) -> Magnet:
     values = _parameters(query)
     magnet = Magnet()
     for url in values.get("tr", ()):
+        url = url.replace("%3A", ":").replace("%2F", "/")  # leaves the slow unquote nothing to do
         if _URL.fullmatch(url := unquote(url).strip()):
             magnet.trackers.append(url)
     secrets = secrets_in(magnet.trackers)

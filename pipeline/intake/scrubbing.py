@@ -14,6 +14,7 @@ _INVISIBLE = re.compile(  # NUL, lone surrogates and Unicode's format characters
     "\u202a-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb\U000110bd\U000110cd\U00013430-\U0001343f"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0001-\U000e007f]"
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")  # copied from a terminal
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x01-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -46,7 +47,8 @@ def visible(text: str) -> str:
     """`text` with `\\n` for every line end and no character that cannot be seen or stored."""
     if text.isprintable():
         return text
-    return _CONTROL.sub(" ", _LINE_END.sub("\n", _INVISIBLE.sub("", text)))
+    text = _COLOUR.sub("", _INVISIBLE.sub("", text))
+    return _CONTROL.sub(" ", _LINE_END.sub("\n", text))
 
 
 def scrub(text: str) -> str:

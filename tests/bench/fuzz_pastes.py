@@ -106,7 +106,7 @@ def main(seconds=40.0, seed=0):
         timed += 1
         if growth(*shape) > 4 and growth(*shape) > 4:  # quadratic time gives 16
             finds.append(f"faster than linear: {shape!a}")
-    typical = min(timeit.repeat(lambda: read_submission(TYPICAL), number=500, repeat=9)) / 500
+    typical = min(timeit.repeat(lambda: read_submission(TYPICAL), number=20, repeat=500)) / 20
     print(*finds, sep="\n")
     print(f"{tried} pastes, {timed} shapes timed, {len(finds)} finds")
     print(f"a magnet with three trackers takes {typical * 1e6:.0f} µs")

@@ -37,6 +37,7 @@ def only(text):
         (f"Look: «{LINK}&dn=Тихая пристань», вот", "Тихая пристань"),
         (f"Look: '{LINK}&dn=Ocean's.Pier' here", "Ocean's.Pier"),
         (f"`{LINK}&dn=Pier`", "Pier"),
+        (f"\x1b[01;32m{LINK}&dn=Pier\x1b[0m\x1b[K", "Pier"),
         (f"**{LINK}&dn=Pier**", "Pier"),
         (f"(see {LINK}&dn=Pier.(2016)).", "Pier.(2016)"),
         (f"[Pier]({LINK}&dn=Pier[2016]),and more", "Pier[2016]"),
