@@ -7,11 +7,12 @@ its own transaction, and `settle` pays that.
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Unpack
+from typing import Any, Unpack
 
 import redis
 
 from pipeline.i18n import ExplainedError, text
+from pipeline.intake.scrubbing import scrub
 from pipeline.library.roots import require_mounted
 from pipeline.library.unlinking import last_copies
 from pipeline.lifecycle import transitions as moves
@@ -19,7 +20,7 @@ from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.reconciling import Incident, IncidentKind
 from pipeline.lifecycle.states import ACTIVE, GAVE_UP, Debt, State
 from pipeline.lifecycle.transitions import Move
-from pipeline.recognition.model import Correction
+from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.services import Services
 from pipeline.store.downloads import Facts
 from pipeline.views import CORRECTABLE
@@ -144,7 +145,7 @@ def correct(services: Services, download_id: int, correction: Correction) -> Dow
                 )
             )
         if unknown := correction.files.keys() - {file.path for file in planning.files}:
-            raise Invalid(text("The torrent has no file “{path}”.", path=min(unknown)))
+            raise Invalid(text("The torrent has no file “{path}”.", path=scrub(min(unknown))))
         plans.set_correction(download_id, _laid_over(planning.correction, correction))
     deadline = time.monotonic() + REPLAN_WAIT_SECONDS
     while time.monotonic() < deadline and not plans.is_settled(download_id):
@@ -154,12 +155,20 @@ def correct(services: Services, download_id: int, correction: Correction) -> Dow
 
 
 def _laid_over(earlier: Correction, later: Correction) -> Correction:
-    changes = {name: getattr(later, name) for name in later.model_fields_set}
+    changes = _set_fields(later)
     if later.files:
-        changes["files"] = earlier.files | later.files
+        changes["files"] = earlier.files | {
+            path: FileCorrection(**_set_fields(one)) for path, one in later.files.items()
+        }
     if later.title or later.hint:  # it may be another work now
         changes.setdefault("tmdb_id", None)
     return earlier.model_copy(update=changes)
+
+
+def _set_fields(correction: Correction | FileCorrection) -> dict[str, Any]:
+    """With their text fit to be stored, and to be put in a prompt."""
+    fields = {name: getattr(correction, name) for name in correction.model_fields_set}
+    return {k: scrub(v).strip() if isinstance(v, str) else v for k, v in fields.items()}
 
 
 def undo(services: Services, download_id: int) -> Download:

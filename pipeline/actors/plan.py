@@ -89,11 +89,12 @@ def _will_not_fit(ctx: Context, download: Download, planning: Planning) -> list[
     free = free_bytes(ctx.save_path(download))
     if free is None or needed <= free:
         return []
+    needed_gib, free_gib = (f"{size / _GIB:.1f}" for size in (needed, free))
     return [
         text(
             "It will not fit: it needs {needed} GiB more, and the download disk has {free} GiB "
             "free. Free some space, or cancel it.",
-            needed=f"{needed / _GIB:.1f}",
-            free=f"{free / _GIB:.1f}",
+            needed=needed_gib,
+            free=free_gib,
         )
     ]

@@ -12,7 +12,7 @@ from pipeline.library.model import Link, LinkError, Unmounted
 from pipeline.library.unlinking import remove_links
 from pipeline.lifecycle import notices
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.states import LINK_DEBTS, TORRENT_DEBTS, Debt
+from pipeline.lifecycle.states import LINK_DEBTS, TORRENT_DEBTS, Debt, State
 from pipeline.lifecycle.torrent import Phase, Torrent
 from pipeline.store.leases import Lease
 
@@ -80,6 +80,8 @@ def _warn_once(ctx: Context, download: Download, cause: Text) -> None:
 
 def _command(ctx: Context, lease: Lease) -> bool:
     """Whether a fresh look shows that the torrent is as it was asked to be."""
+    if lease.download.state == State.CATCHED:
+        return False  # `catch` and `add` come first
     torrent = steps.look_hard(ctx, lease.download)
     if torrent is None:
         sent = lease.download.add_sent_at
@@ -95,7 +97,7 @@ def _command(ctx: Context, lease: Lease) -> bool:
         return _delete(ctx, lease, torrent)
     if Debt.STOP in download.owes:
         return _stop(ctx, lease, torrent)
-    steps.start_if_halted(ctx, lease, torrent)
+    steps.get_going(ctx, lease, torrent)
     return True
 
 

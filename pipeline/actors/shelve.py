@@ -67,7 +67,9 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
     planning.preview = preview_of(arrangement, warnings)
     if plan.doubts and not planning.approved:
         return _ask(ctx, download, planning, plan.doubts[0])
-    if plan.entries and (absent := missing_sources(ctx.save_path(download), planning.files)):
+    sources = {entry.source for entry in plan.entries}
+    files = [file for file in planning.files if file.path in sources]
+    if absent := missing_sources(ctx.save_path(download), files):
         if ctx.now() - download.updated_at.timestamp() > LATE_FILE_POLLS * _poll_seconds(ctx):
             _ask(ctx, download, planning, _not_found(download, str(absent[0])))
         return None

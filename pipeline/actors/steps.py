@@ -96,10 +96,16 @@ def learn(ctx: Context, download: Download, torrent: Torrent) -> Download | None
     return learned
 
 
-def start_if_halted(ctx: Context, lease: Lease, torrent: Torrent) -> Torrent | None:
+def get_going(ctx: Context, lease: Lease, torrent: Torrent) -> Torrent | None:
+    """Start a torrent that is halted, and give a waiting magnet its .torrent if we have that."""
+
     def running(shown: Torrent | None) -> bool:
         return shown is None or shown.phase not in (Phase.STOPPED, Phase.BROKEN)
 
+    if not torrent.has_metadata:
+        source = ctx.store.downloads.source(lease.download.id)
+        if isinstance(source, bytes):  # it is refused as a duplicate, yet supplies the metadata
+            ctx.qbittorrent.add(source, folder=lease.download.folder, name="")
     if running(torrent):
         return torrent
     lease.lingers = True
@@ -115,7 +121,7 @@ def attach(ctx: Context, lease: Lease, torrent: Torrent, how: Move) -> None:
     if download is None:
         return
     lease.download = download
-    shown = torrent if how is moves.ADDED else start_if_halted(ctx, lease, torrent)
+    shown = torrent if how is moves.ADDED else get_going(ctx, lease, torrent)
     if shown is None:
         return
     facts: Facts = {

@@ -1,3 +1,241 @@
+"""The commands that are clients of the API."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
+from typer import Argument, Option
+
+from pipeline.lifecycle.states import Group, State
 
 app = typer.Typer()
+
+Id = Annotated[int, Argument(metavar="ID", help="The download, as `list` shows it.")]
+AsJson = Annotated[bool, Option("--json", help="Print the API's reply.")]
+
+
+class Kind(StrEnum):
+    MOVIE = "movie"
+    SERIES = "series"
+
+
+def _act(
+    method: str, path: str, as_json: bool, body: object = None, *, whole: bool = False
+) -> None:
+    from pipeline.cli import display
+    from pipeline.cli.api_client import Api
+
+    reply = Api().call(method, f"/downloads/{path}", json=body)
+    show = display.print_detail if whole else display.print_line
+    (display.print_json if as_json else show)(reply)
+
+
+def _read(sources: list[str]) -> tuple[str, list[tuple[str, bytes]]]:
+    """The pasted text, and the .torrent files. A file with another ending holds links."""
+    from pipeline.cli.api_client import fail
+
+    texts, files = [], []
+    for source in sources:
+        if source == "-":
+            name, data = "", sys.stdin.buffer.read()
+        elif os.path.isfile(source) or (source.lower().endswith(".torrent") and ":" not in source):
+            try:
+                name, data = Path(source).name, Path(source).read_bytes()
+            except OSError as error:
+                fail(f"Cannot read {source}: {error.strerror}.")
+        else:
+            name, data = "", os.fsencode(source)
+        if name.lower().endswith(".torrent") or b"4:infod" in data:
+            files.append((name or "stdin.torrent", data))
+            continue
+        try:
+            texts.append(data.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            fail(f"{name or 'The text'} is neither a .torrent nor UTF-8 text. Save it as UTF-8.")
+    return "\n".join(texts), files
+
+
+@app.command()
+def add(
+    sources: Annotated[
+        list[str],
+        Argument(help="Magnet links, hashes, .torrent files, a file of links, or - for stdin."),
+    ],
+    context: Annotated[str, Option(help="A note, such as the tracker's title.")] = "",
+    wait: Annotated[bool, Option("--wait", help="Show progress; fail unless it is done.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Send torrents to be downloaded and shelved."""
+    from pipeline.cli import display
+    from pipeline.cli.api_client import Api
+
+    text, files = _read(sources)
+    api, fields = Api(), {"source": text, "context": context}
+    if files:
+        reply = api.call("POST", "/downloads", data=fields, files=[("file", f) for f in files])
+    else:
+        reply = api.call("POST", "/downloads", json=fields)
+    results = reply["results"]
+    if not as_json:
+        for result in results:
+            download = result["download"]
+            display.say(f"#{download['id']} {result['outcome']}: {download['title']}")
+        for rejection in reply["rejected"]:
+            display.say(f"Not taken: {rejection['reason']}", stderr=True)
+    if wait:
+        ended = display.wait(api, [result["download"]["id"] for result in results])
+        for result, download in zip(results, ended, strict=True):
+            result["download"] = download
+            if not as_json:
+                display.print_line(download)
+                for link in download["links"]:
+                    display.say(f"  {link['target']}")
+    if as_json:
+        display.print_json(reply)
+    if wait and any(result["download"]["state"] != State.DONE for result in results):
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_downloads(
+    words: Annotated[list[str] | None, Argument(help="Words of a name or a hash.")] = None,
+    group: Annotated[Group | None, Option(case_sensitive=False)] = None,
+    state: Annotated[State | None, Option(case_sensitive=False)] = None,
+    limit: Annotated[int, Option(min=1)] = 50,
+    cursor: Annotated[str, Option(help="Go on from an earlier page.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List downloads, newest first."""
+    from pipeline.cli import display
+    from pipeline.cli.api_client import Api
+
+    query = {"q": " ".join(words or []), "group": group, "state": state, "cursor": cursor}
+    given = {name: str(value) for name, value in query.items() if value}
+    page = Api().call("GET", "/downloads", params={**given, "limit": limit})
+    if as_json:
+        display.print_json(page)
+    elif not page["items"]:
+        display.say("No downloads." if given else "No downloads yet. Try `magshelf add MAGNET`.")
+    else:
+        display.print_table(page["items"])
+        if page["next"]:
+            display.say(f"There are more: add --cursor {page['next']}")
+
+
+@app.command()
+def show(id: Id, as_json: AsJson = False) -> None:
+    """Show a download, with its history and plan."""
+    _act("GET", str(id), as_json, whole=True)
+
+
+@app.command()
+def cancel(id: Id, as_json: AsJson = False) -> None:
+    """Cancel a download. Its data stays."""
+    _act("POST", f"{id}/cancel", as_json)
+
+
+@app.command()
+def retry(
+    id: Annotated[int | None, Argument(metavar="[ID]")] = None,
+    every: Annotated[bool, Option("--all", help="Every failed and stuck download.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Retry a failed or stuck download."""
+    from pipeline.cli import display
+    from pipeline.cli.api_client import Api
+
+    if every == (id is not None):
+        raise typer.BadParameter("Give an id, or --all.")
+    if not every:
+        _act("POST", f"{id}/retry", as_json)
+        return
+    reply = Api().call("POST", "/downloads/retry")
+    if as_json:
+        display.print_json(reply)
+    else:
+        display.say(f"Retried: {len(reply['items'])}")
+
+
+@app.command()
+def correct(
+    id: Id,
+    hint: Annotated[str | None, Argument(help='Free text, such as "it\'s season 2".')] = None,
+    kind: Annotated[Kind | None, Option(case_sensitive=False)] = None,
+    title: str | None = None,
+    year: int | None = None,
+    season: int | None = None,
+    episode: Annotated[
+        int | None, Option(help="With --file: which episode it is.", show_default=False)
+    ] = None,
+    file: Annotated[str | None, Option(help="Correct this file only, as `show` names it.")] = None,
+    skip: Annotated[bool | None, Option("--skip", help="With --file: do not link it.")] = None,
+    extra: Annotated[bool | None, Option("--extra", help="With --file: it is an extra.")] = None,
+    replace: Annotated[bool | None, Option(help="Put aside what is in the way.")] = None,
+    keep: Annotated[bool | None, Option(help="Keep the torrent without shelving it.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Correct a download's plan, and show the new one."""
+    shared = {"title": title, "year": year, "season": season, "replace": replace}
+    of_torrent = _given({"kind": kind, "hint": hint, "keep": keep})
+    of_file = _given(
+        {"episodes": None if episode is None else [episode], "skip": skip, "extra": extra}
+    )
+    if file is None and of_file:
+        raise typer.BadParameter("--episode, --skip and --extra go with --file.")
+    body = _given(shared) if file is None else {"files": {file: _given(shared) | of_file}}
+    _act("PUT", f"{id}/plan", as_json, body | of_torrent, whole=True)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@app.command()
+def approve(id: Id, as_json: AsJson = False) -> None:
+    """Approve the plan of a download that is in review. `correct` changes it first."""
+    _act("POST", f"{id}/approve", as_json)
+
+
+@app.command()
+def undo(id: Id, as_json: AsJson = False) -> None:
+    """Take a download's links out of the library. The torrent keeps its files."""
+    _act("POST", f"{id}/undo", as_json)
+
+
+@app.command()
+def relink(id: Id, as_json: AsJson = False) -> None:
+    """Link a download again, after an undo or when its library files went missing."""
+    _act("POST", f"{id}/relink", as_json)
+
+
+@app.command()
+def remove(
+    id: Id,
+    torrent: Annotated[bool, Option("--torrent", help="Delete it from qBittorrent.")] = False,
+    data: Annotated[bool, Option("--data", help="With --torrent: delete its data too.")] = False,
+    library: Annotated[bool, Option("--library", help="Delete its library files.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Close a download for good. It deletes only what an option names."""
+    _act("POST", f"{id}/remove", as_json, {"torrent": torrent, "data": data, "library": library})
+
+
+@app.command()
+def reconcile(
+    confirm: Annotated[bool, Option("--confirm", help="Accept the loss in an incident.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check the shelved downloads against qBittorrent and the disk now."""
+    from pipeline.cli import display
+    from pipeline.cli.api_client import Api
+
+    reply = Api().call("POST", "/reconcile", json={"confirm": confirm})
+    if as_json:
+        display.print_json(reply)
+        return
+    display.say("Checking now; changes show within seconds.")
+    for incident in reply["incidents"]:
+        display.say(("Confirmed: " if incident["confirmed"] else "Incident: ") + incident["text"])

@@ -23,7 +23,10 @@ def short_hash(v1: str | None, v2: str | None) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Download:
-    """The columns are explained in the migrations. The magnet is not here: it holds passkeys."""
+    """The columns are explained in the migrations. The magnet is not here: it holds passkeys.
+
+    Notifications store one as JSON, so a new field needs a default.
+    """
 
     id: int
     state: str

@@ -37,7 +37,7 @@ class ErrorCode(StrEnum):
 class Debt(StrEnum):
     """What a command still owes. `settle` pays it."""
 
-    START = "start"
+    START = "start"  # and supply its metadata, if we have that
     STOP = "stop"
     DELETE = "delete"  # the torrent
     DELETE_DATA = "delete_data"  # the torrent and what it downloaded

@@ -133,12 +133,13 @@ class Owners:
         return "created", download
 
     def _keep_file(self, download: Download, new: NewDownload) -> None:
-        """A .torrent sent after its magnet serves a later add or retry better."""
-        if new.data:
-            self._db.run(
-                "INSERT INTO torrent_files VALUES (%s, %s) ON CONFLICT DO NOTHING",
-                [download.id, new.data],
-            )
+        """A .torrent sent after its magnet serves a retry better, and ends a wait for metadata."""
+        kept = new.data and self._db.run(
+            "INSERT INTO torrent_files VALUES (%s, %s) ON CONFLICT DO NOTHING",
+            [download.id, new.data],
+        )
+        if kept and not download.has_files:
+            self._downloads.note(download, owes=[*{*download.owes, Debt.START}])
 
     def _merge(self, download: Download, v1: str | None, v2: str | None) -> Download:
         free, owners = self._lock([*{*download.keys, *hash_keys(v1, v2)}])

@@ -1,0 +1,46 @@
+"""The command line's way to the JSON API."""
+
+import sys
+from typing import Any, NoReturn
+
+import httpx2
+import typer
+
+from pipeline.settings import SettingsError, load_settings
+
+Json = dict[str, Any]
+
+
+def fail(message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    raise typer.Exit(1)
+
+
+class Api:
+    def __init__(self) -> None:
+        try:
+            http = load_settings().http
+        except SettingsError as error:
+            fail(str(error))
+        token = http.token.get_secret_value() if http.token else ""
+        self._url = http.local_url
+        self._client = httpx2.Client(
+            base_url=f"{self._url}/api/v1",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=60,
+            trust_env=False,
+        )
+
+    def call(self, method: str, path: str, **options: Any) -> Json:
+        """The reply, or an exit with the server's own explanation."""
+        try:
+            response = self._client.request(method, path, **options)
+            body: Json = response.json()
+        except (httpx2.TransportError, ValueError):
+            fail(f"Magshelf does not answer at {self._url}. Start it with `magshelf up`.")
+        if response.status_code == httpx2.codes.UNAUTHORIZED:
+            fail("The token was refused. Use the MAGSHELF_HOME or http.token of `magshelf up`.")
+        if response.is_error:
+            reasons = [each["reason"] for each in body.get("rejected", [])]
+            fail("\n".join(reasons) or body.get("detail", response.reason_phrase))
+        return body

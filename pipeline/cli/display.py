@@ -1,0 +1,113 @@
+"""Downloads, on a terminal."""
+
+import json
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from rich.console import Console
+from rich.filesize import decimal
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from pipeline.cli.api_client import Api, Json
+from pipeline.intake.scrubbing import visible
+from pipeline.lifecycle.states import ACTIVE, Group, State
+
+WAIT_POLL_SECONDS = 0.5
+_COLOURS = {Group.ACTIVE: "cyan", Group.DONE: "green", Group.PROBLEM: "red", Group.CLOSED: "dim"}
+
+
+def _console(*, stderr: bool = False) -> Console:
+    """Torrent names are full of brackets, which are not markup."""
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
+
+
+def say(line: str = "", *, stderr: bool = False) -> None:
+    _console(stderr=stderr).print(visible(line), soft_wrap=True)
+
+
+def print_json(reply: Json) -> None:
+    print(json.dumps(reply, ensure_ascii=False, indent=2))
+
+
+def state(download: Json) -> str:
+    code = download["error_code"]
+    return f"{download['state']} ({code})" if code else str(download["state"])
+
+
+def figures(download: Json) -> str:
+    progress = download["progress"]
+    if download["state"] != State.DOWNLOADING or not progress:
+        return ""
+    if progress["phase"] in ("queued", "stopped"):
+        return str(progress["phase"])
+    if not progress["size"]:
+        return "waiting for the file list"
+    eta = f", {timedelta(seconds=progress['eta'])} left" if progress["eta"] else ""
+    size, speed = decimal(progress["size"]), decimal(progress["speed"])
+    return f"{progress['fraction']:.0%} of {size}, {speed}/s{eta}"
+
+
+def print_line(download: Json) -> None:
+    say(f"#{download['id']} {state(download)}: {download['title']}")
+    if download["error"]:
+        say(f"  {download['error']}")
+
+
+def print_table(downloads: Sequence[Json]) -> None:
+    table = Table(Column("Id", justify="right"), "State", "Title", "Progress", box=None)
+    for each in downloads:
+        coloured = Text(state(each), _COLOURS.get(each["group"], ""))
+        table.add_row(str(each["id"]), coloured, Text(visible(each["title"])), figures(each))
+    _console().print(table)
+
+
+def print_detail(download: Json) -> None:
+    print_line(download)
+    facts = {
+        "Progress": figures(download),
+        "Sent as": download["source_name"],
+        "Hash": download["infohash_v1"] or download["infohash_v2"],
+        "Actions": ", ".join(download["actions"]),
+    }
+    for label, value in facts.items():
+        if value:
+            say(f"{label}: {value}")
+    say("\nHistory")
+    for step in download["history"]:
+        say(f"  {step['at'][:19]}Z  {step['to']}  {step['error_code'] or ''}".rstrip())
+    if plan := download["plan"]:
+        say("\nPlan (still being made)" if plan["pending"] else "\nPlan")
+        for line in [*plan["warnings"], *plan["reasons"]]:
+            say(f"  {line}")
+        for file in plan["files"]:
+            say(f"  {file['source']}")
+            say(f"    -> {file['target']}" if file["target"] else f"    {file['skipped'] or ''}")
+
+
+def wait(api: Api, ids: Sequence[int]) -> list[Json]:
+    """Show progress until each has ended or needs a person; returns them as they are then."""
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+    )
+    ended: dict[int, Json] = {}
+    with Progress(*columns, console=_console(stderr=True), transient=True) as bars:
+        tasks = {id: bars.add_task("", total=1, status="") for id in ids}
+        while waiting := [id for id in ids if id not in ended]:
+            for id in waiting:
+                download = api.call("GET", f"/downloads/{id}")
+                bars.update(
+                    tasks[id],
+                    description=visible(download["title"])[:40],
+                    completed=(download["progress"] or {}).get("fraction", 0),
+                    status=figures(download) or state(download),
+                )
+                if download["state"] not in ACTIVE - {State.REVIEW}:
+                    ended[id] = download
+            if len(ended) < len(ids):
+                time.sleep(WAIT_POLL_SECONDS)
+    return [ended[id] for id in ids]

@@ -1,0 +1,244 @@
+"""Rules 2, 3 and 9 to 14."""
+
+import pytest
+
+from pipeline import commands
+from pipeline.lifecycle import transitions as moves
+from tests.rig.qbittorrent import QBittorrent
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import free_port, wait_for
+from tests.standins.llm import LlmStandIn
+
+FILM = "Slow.Ferry.2018.1080p.WEB-DL.mkv"
+
+
+def test_rule_2_a_transition_from_a_stale_read_changes_nothing(stack):
+    stale = stack.get(stack.submit(dead_magnet()[1]))
+    failed = stack.store.downloads.move(stale, moves.NOT_ADDED)
+    commands.retry(stack.ctx, stale.id)
+
+    assert failed.version == stale.version + 1
+    assert stack.store.downloads.move(stale, moves.NOT_ADDED) is None
+    assert stack.states(stale.id) == ["catched", "failed", "catched"]
+    assert stack.events(stale.id) == ["failed"]
+
+
+def test_rule_3_a_lease_keeps_actors_out_but_not_people(stack):
+    digest, magnet = dead_magnet()
+    download = stack.get(stack.submit(magnet))
+    with stack.store.leases.hold(download) as lease:
+        assert lease
+        stack.run("add", download.id)
+        assert stack.qb.info(digest) is None
+        assert commands.cancel(stack.ctx, download.id).state == "cancelled"
+
+
+def test_rule_3_no_transaction_is_open_during_a_call_to_qbittorrent(stack, monkeypatch):
+    open_during = []
+    request = stack.ctx.qbittorrent._client._request
+
+    def watched(*arguments, **options):
+        open_during.append(stack.store.database._open.get())
+        return request(*arguments, **options)
+
+    monkeypatch.setattr(stack.ctx.qbittorrent._client, "_request", watched)
+    torrent = stack.torrent({FILM: 20_000})
+    id = stack.submit(torrent.magnet(peer=stack.seeder(torrent).address))
+
+    def step():
+        for actor in ("catch", "add", "plan", "shelve"):
+            stack.run(actor, id)
+        stack.run("poll")
+        return stack.get(id).state == "done"
+
+    wait_for(step, "the download")
+    assert set(open_during) == {None}
+
+
+def test_rule_9_a_torrent_that_is_there_is_attached_and_started_with_no_add(stack, calls):
+    digest, magnet = dead_magnet()
+    stack.qb.add(magnet, paused="true", stopped="true")
+    stack.qb.wait_state(digest, "pausedDL", "stoppedDL")
+
+    stack.start().wait(stack.submit(magnet), "downloading")
+
+    stack.qb.wait_state(digest, "metaDL")
+    assert "add" not in calls
+    assert stack.qb.info(digest)["tags"] == ""
+
+
+def test_rule_9_repeated_catches_ask_the_llm_once(stack):
+    with LlmStandIn({"name": "Slow Ferry (2018)"}, hang=True) as llm:
+        stack.configure(llm={"base_url": llm.url, "model": "m"}).start()
+        id = stack.submit(f"{dead_magnet()[1]}&dn=ferry")
+        wait_for(lambda: llm.requests, "the question")
+        stack.ticks(8)
+        llm.hang = False
+
+        assert stack.wait(id, "downloading").display_name == "Slow Ferry (2018)"
+        assert len(llm.requests) == 1
+
+
+def test_rule_10_add_sends_the_category_name_tag_and_a_folder_of_its_own(stack):
+    digest, magnet = dead_magnet()
+    id = stack.start().submit(f"{magnet}&dn={FILM}")
+
+    assert stack.wait(id, "downloading").display_name == "Slow Ferry (2018)"
+    row = stack.qb.info(digest)
+    assert row["name"] == "Slow Ferry (2018)"
+    assert (row["category"], row["tags"]) == (stack.settings.qbittorrent.category, "magshelf-added")
+    assert row["save_path"] == str(stack.home / "downloads" / digest[:12])
+
+
+def test_rule_10_with_no_savepath_the_folder_is_under_qbittorrents_own(stack):
+    digest, magnet = dead_magnet()
+    stack.configure(qbittorrent={"savepath": ""}).start()
+    download = stack.wait(stack.submit(magnet), "downloading")
+    assert download.save_path == str(stack.qb.downloads / digest[:12])
+
+
+def test_rule_10_hanging_namers_do_not_starve_polling(stack):
+    torrent = stack.torrent({FILM: 20_000})
+    stack.qb.add(torrent.data)
+    stack.qb.wait_state(torrent.id)
+    with LlmStandIn(hang=True) as llm:
+        stack.configure(llm={"base_url": llm.url, "model": "m"}).start()
+        for _ in range(20):
+            stack.submit(f"{dead_magnet()[1]}&dn=ferry")
+        id = stack.submit(torrent.data)
+        stack.qb.connect(torrent.id, stack.seeder(torrent))
+        stack.wait(id, "done")
+        llm.hang = False
+
+
+def test_rule_11_a_failing_namer_never_stops_the_add(stack):
+    with LlmStandIn(status=500) as llm:
+        stack.configure(llm={"base_url": llm.url, "model": "m", "max_retries": 1}).start()
+        id = stack.submit(f"{dead_magnet()[1]}&dn={FILM}")
+
+        assert stack.wait(id, "downloading").display_name == "Slow Ferry (2018)"
+        assert len(llm.requests) == 2
+
+
+def test_rule_11_an_empty_name_means_add_without_rename(stack):
+    digest, magnet = dead_magnet()
+    download = stack.start().wait(stack.submit(magnet), "downloading")
+    assert (download.display_name, download.title) == ("", digest[:12])
+    assert stack.qb.info(digest)["name"] == digest
+
+
+def test_a_link_sent_while_the_llm_hangs_and_qbittorrent_is_down_is_added_later(stack):
+    digest, magnet = dead_magnet()
+    stack.qb.stop(kill=True)
+    with LlmStandIn(hang=True) as llm:
+        stack.configure(llm={"base_url": llm.url, "model": "m", "timeout": "300ms"}).start()
+        id = stack.submit(f"{magnet}&dn={FILM}")
+        error = wait_for(lambda: stack.get(id).error, "the first attempt")
+        assert "does not answer" in str(error)
+        assert stack.get(id).state == "catched"
+
+        stack.qb.start()
+        assert stack.wait(id, "downloading").error is None
+    assert stack.qb.info(digest)
+
+
+def test_rule_12_a_refused_add_is_looked_into(stack):
+    """A hybrid is listed by its v2 hash, so the v1 link looks new and is then refused."""
+    torrent = stack.torrent({FILM: 20_000}, "hybrid")
+    stack.qb.add(torrent.data)
+    stack.qb.wait_state(torrent.id)
+
+    download = stack.start().wait(stack.submit(torrent.magnet(v2=False)), "downloading")
+
+    assert download.infohash_v2 == torrent.v2
+
+
+def test_rule_12_a_wrong_password_gives_a_clear_message_and_no_ban(stack):
+    with QBittorrent() as qb:
+        stack.configure(
+            qbittorrent={"url": qb.url, "password": "wrong-password"},
+            worker={"catch_timeout": "200ms"},
+        )
+        stack.start().start()
+        id = stack.submit(dead_magnet()[1])
+        for _ in range(6):
+            error = str(stack.wait(id, "failed").error)
+            commands.retry(stack.ctx, id)
+        stack.wait(id, "failed")
+
+        assert "refused the login" in error
+        assert "wrong-password" not in error
+        assert stack.events() == ["incident"]
+        qb.login()  # raises if we are banned
+
+        stack.stop()
+        stack.configure(qbittorrent={"password": qb.password}).start()
+        commands.retry(stack.ctx, id)
+        stack.wait(id, "downloading")
+        stack.stop()
+
+
+def test_rule_13_a_download_that_cannot_be_added_fails_with_the_last_error(stack):
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    stack.configure(qbittorrent={"url": nowhere}, worker={"catch_timeout": "500ms"}).start()
+    download = stack.wait(stack.submit(dead_magnet()[1]), "failed")
+
+    assert download.error_code == "qbit_add"
+    assert "does not answer" in str(download.error)
+    assert stack.events(download.id) == ["failed"]
+
+
+def test_rule_13_our_own_downtime_fails_nothing(stack):
+    id = stack.submit(dead_magnet()[1])
+    stack.store.database.run("UPDATE downloads SET updated_at = now() - interval '3 days'")
+    stack.start().wait(id, "downloading")
+    assert stack.states(id) == ["catched", "downloading"]
+
+
+def test_rule_14_a_catched_download_is_neither_missing_nor_adopted(stack):
+    absent, (digest, magnet) = stack.submit(dead_magnet()[1]), dead_magnet()
+    present = stack.submit(magnet)
+    stack.qb.add(magnet, category=stack.settings.qbittorrent.category)
+    stack.qb.wait_state(digest)
+
+    for _ in range(5):
+        for actor in ("poll", "reconcile", "discover"):
+            stack.run(actor)
+
+    assert [(d.id, d.state) for d in stack.store.search.page().items] == [
+        (present, "catched"),
+        (absent, "catched"),
+    ]
+
+
+@pytest.mark.parametrize("moment", ["before the add", "while it downloads"])
+def test_rule_4_a_flushall_loses_nothing_and_adds_nothing_twice(stack, redis_server, calls, moment):
+    torrent = stack.torrent({FILM: 100_000})
+    id = stack.submit(torrent.data)
+    if moment == "while it downloads":
+        stack.start().wait(id, "downloading")
+    redis_server.flush()
+    stack.start().wait(id, "downloading")
+    redis_server.flush()
+    stack.qb.connect(torrent.id, stack.seeder(torrent))
+
+    stack.wait(id, "done")
+    assert calls.count("add") == 1
+
+
+def test_two_workers_do_nothing_twice(stack, calls):
+    stack.start().start()
+    ids = [stack.submit(dead_magnet()[1]) for _ in range(30)]
+    for id in ids:
+        stack.wait(id, "downloading")
+    stack.ticks()
+
+    assert calls.count("add") == 30
+    assert {tuple(stack.states(id)) for id in ids} == {("catched", "downloading")}
+
+
+def test_work_goes_on_after_postgres_restarts(stack, postgres):
+    stack.start().wait(stack.submit(dead_magnet()[1]), "downloading")
+    postgres.stop()
+    postgres.start()
+    stack.wait(stack.submit(dead_magnet()[1]), "downloading")
