@@ -21,7 +21,7 @@ _PATTERNS = (
     (re.compile(r"""(?<=://)[^\s/"'<>]*@"""), f"{_HIDDEN}@"),
     # A passkey can sit in any part of a path or query, so every address keeps only its host.
     (
-        re.compile(rf"""\b((?:https?|udp|wss?)://[^\s/?"'<>\\]+)[/?](?=\w|\?){_REST}""", re.I),
+        re.compile(rf"""\b((?:https?|udp|wss?)://[^\s/?"'<>\\]+)[/?](?![\s"'<>]|$){_REST}""", re.I),
         r"\1/…",
     ),
     (re.compile(rf"(?:https?|udp|wss?)%3A(?:%2F|/){_REST}", re.I), _HIDDEN),

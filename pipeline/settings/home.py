@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from pipeline.settings.model import default_home
+from pipeline.settings.model import SettingsError, default_home
 
 CONFIG = "config.toml"
 CONFIG_TEMPLATE = Path(__file__).with_name(CONFIG)
@@ -21,7 +21,7 @@ LOCK = "run/lock"
 
 def find_home() -> Path:
     chosen = os.environ.get("MAGSHELF_HOME", "").strip()
-    return Path(chosen).expanduser().absolute() if chosen else default_home()
+    return Path(os.path.expanduser(chosen)).absolute() if chosen else default_home()
 
 
 def kept_token(home: Path) -> str:
@@ -58,6 +58,10 @@ def recorded_servers(home: Path) -> dict[str, Any]:
         recorded: dict[str, Any] = json.loads((home / SERVERS).read_bytes())
     except FileNotFoundError:
         return {}
+    except ValueError:
+        raise SettingsError(
+            f"{home / SERVERS} is damaged. Delete it; a start writes it anew."
+        ) from None
     return recorded
 
 

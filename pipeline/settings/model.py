@@ -76,6 +76,13 @@ class QbittorrentSettings(_Section):
     path_map: values.Mapping = PathMap()
     offline: bool = False
 
+    @field_validator("category")
+    @classmethod
+    def _valid_category(cls, category: str) -> str:
+        if "\\" in category or "" in category.split("/"):  # qBittorrent would drop it silently
+            raise ValueError("may hold no backslash, and a slash only between two names")
+        return category
+
     @field_validator("tag")
     @classmethod
     def _one_tag(cls, tag: str) -> str:

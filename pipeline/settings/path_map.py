@@ -1,5 +1,6 @@
 """Translates between the paths that another program sees and the ones that Magshelf sees."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ class PathMap:
             return written
         pairs: dict[PurePath, Path] = {}
         for remote_text, local_text in _pairs(written):
-            remote, local = _remote(remote_text.strip()), Path(local_text.strip()).expanduser()
+            remote = _remote(remote_text.strip())
+            local = Path(os.path.expanduser(local_text.strip()))
             if not (remote.is_absolute() and local.is_absolute()):
                 raise ValueError(_HOW)
             if pairs.setdefault(remote, local) != local:

@@ -4,6 +4,7 @@ No message here repeats the value: it may be a secret typed under the wrong key.
 """
 
 import ipaddress
+import os
 import re
 from collections.abc import Callable
 from datetime import timedelta
@@ -12,7 +13,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import durationpy
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, PlainValidator, SecretStr
 
 from pipeline.settings.path_map import PathMap
 
@@ -46,7 +47,7 @@ def _id(value: object) -> int:
 
 
 def _folder(path: Path) -> Path:
-    path = path.expanduser()
+    path = Path(os.path.expanduser(path))
     if not path.is_absolute():
         raise ValueError("must be an absolute path")
     return path
@@ -112,8 +113,8 @@ _proxy = _address("socks5://host:1080", "http", "https", "socks5", "socks5h")
 
 Duration = Annotated[timedelta, PlainValidator(_duration)]
 Folder = Annotated[Path, AfterValidator(_folder)]
-Mapping = Annotated[PathMap, PlainValidator(PathMap.parse)]
-Port = Annotated[int, Field(ge=1, le=65535)]
+Mapping = Annotated[InstanceOf[PathMap], BeforeValidator(PathMap.parse)]
+Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(str)]  # or `true` would be port 1
 Ids = Annotated[tuple[Annotated[int, PlainValidator(_id)], ...], BeforeValidator(_list)]
 Networks = Annotated[tuple[Annotated[str, AfterValidator(_network)], ...], BeforeValidator(_list)]
 Url = Annotated[str, AfterValidator(lambda url: _web(url).rstrip("/"))]

@@ -1,0 +1,166 @@
+import shutil
+import tempfile
+import time
+
+import pytest
+
+from pipeline.doctor import examine, folders
+from pipeline.library.roots import MARKER
+from tests.rig.qbittorrent import QBittorrent
+from tests.rig.stack import Stack
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import free_port
+from tests.standins.jellyfin import JellyfinStandIn
+from tests.standins.llm import LlmStandIn
+from tests.standins.server import Response, StandIn
+from tests.standins.tmdb import TOKEN, TmdbStandIn
+
+BOT_TOKEN = "123456:secret-bot-token"
+
+
+class GetMe(StandIn):
+    def respond(self, request):
+        if request.path != f"/bot{BOT_TOKEN}/getMe":
+            return Response(401, {"ok": False, "error_code": 401, "description": "Unauthorized"})
+        return Response(200, {"ok": True, "result": {"id": 123456, "username": "shelf_bot"}})
+
+
+@pytest.fixture
+def stack(tmp_path, database_url, redis_url, qbittorrent, monkeypatch):
+    monkeypatch.setattr(folders, "LITTLE_SPACE", 0)
+    (tmp_path / "downloads").mkdir()
+    with Stack(tmp_path, database_url, redis_url, qbittorrent) as stack:
+        stack.ctx.live.beat()
+        yield stack
+
+
+def faults(stack, level="broken", **options):
+    """What is said of each subject that has a finding of this level."""
+    findings = examine(stack.settings, **options)
+    for finding in findings:
+        assert finding.text.render("ru") != finding.text.render("en")
+    return {str(f.subject): f"{f.text} {f.remedy}" for f in findings if f.level == level}
+
+
+def use_services(stack, llm, tmdb, jellyfin, telegram):
+    stack.configure(
+        llm={"base_url": llm.url, "model": "m", "api_key": "secret-llm-key"},
+        tmdb={"base_url": tmdb.url, "token": TOKEN},
+        jellyfin={"url": jellyfin.url, "api_key": "jellyfin-key"},
+        telegram={"api_url": telegram.url, "token": BOT_TOKEN, "admins": [1]},
+    )
+
+
+def test_a_sound_installation_passes_every_check_and_keeps_no_trace(stack):
+    with (
+        LlmStandIn() as llm,
+        TmdbStandIn() as tmdb,
+        JellyfinStandIn(libraries={"All": [stack.library]}) as jellyfin,
+        GetMe() as telegram,
+    ):
+        use_services(stack, llm, tmdb, jellyfin, telegram)
+        findings = examine(stack.settings)
+    assert {finding.level for finding in findings} == {"ok"}
+    assert len({str(finding.subject) for finding in findings}) == 11
+    assert [path.name for path in stack.home.rglob("*")] == ["downloads"]
+
+
+def test_each_service_that_refuses_its_key_is_named_without_the_key(stack):
+    with (
+        LlmStandIn(status=401) as llm,
+        TmdbStandIn(status=401) as tmdb,
+        JellyfinStandIn(status=401) as jellyfin,
+        GetMe(status=401) as telegram,
+    ):
+        use_services(stack, llm, tmdb, jellyfin, telegram)
+        found = faults(stack)
+    assert found.keys() == {"LLM", "TMDB", "Jellyfin", "Telegram"}
+    assert not [secret for secret in stack.settings.secrets() if secret in str(found)]
+
+
+def test_a_check_that_hangs_does_not_hold_back_the_others(stack):
+    with GetMe(hang=True) as telegram:
+        stack.configure(telegram={"api_url": telegram.url, "token": BOT_TOKEN})
+        found = faults(stack, deadline=3)
+    assert "did not finish" in found["Telegram"]
+    assert "Postgres" not in found
+
+
+def test_servers_that_are_down_are_named_without_their_passwords(stack):
+    nowhere = f"127.0.0.1:{free_port()}"
+    stack.configure(
+        database_url=f"postgresql://me:hunter2@{nowhere}/db",
+        redis_url=f"redis://:hunter2@{nowhere}",
+        qbittorrent={"url": f"http://{nowhere}"},
+    )
+    found = faults(stack)
+    assert found.keys() == {"Postgres", "Redis", "qBittorrent"}
+    assert "hunter2" not in str(found)
+
+
+def test_a_newer_schema_and_a_silent_worker_are_broken(stack):
+    stack.store.database.run("INSERT INTO schema_migrations VALUES ('9999_later', '')")
+    stack.ctx.live.client.set("magshelf:heartbeat", time.time() - 600)
+    assert faults(stack).keys() == {"Postgres", "Workers"}
+
+
+def test_asking_again_and_again_with_a_wrong_password_earns_no_ban(stack):
+    with QBittorrent() as qb:
+        stack.configure(qbittorrent={"url": qb.url, "password": "wrong"})
+        for database_url in (
+            f"postgresql://127.0.0.1:{free_port()}/x",
+            stack.config["database_url"],
+        ):
+            stack.configure(database_url=database_url)
+            for _ in range(6):
+                assert "qbittorrent.password" in faults(stack, retry_login=True)["qBittorrent"]
+        stack.configure(qbittorrent={"password": qb.password})
+        assert "qBittorrent" not in faults(stack)
+
+
+def test_a_queue_blocked_by_a_dead_magnet_is_a_warning(stack):
+    session = "BitTorrent/Session/"
+    queueing = {f"{session}QueueingSystemEnabled": True, f"{session}MaxActiveDownloads": 1}
+    with QBittorrent(queueing) as qb:
+        stack.configure(qbittorrent={"url": qb.url})
+        for state, blocked in (("metaDL", False), ("queuedDL", True)):
+            id, magnet = dead_magnet()
+            qb.add(magnet)
+            qb.wait_state(id, state)
+            assert ("queue is blocked" in str(faults(stack, "warning"))) == blocked
+
+
+def test_a_download_folder_that_cannot_be_seen_asks_for_the_path_map(stack):
+    stack.configure(qbittorrent={"savepath": "/in-a-container"})
+    assert "path_map" in faults(stack)["Download folder"]
+    stack.configure(qbittorrent={"path_map": f"/in-a-container={stack.home}/typo"})
+    assert "typo, which is not there" in faults(stack)["Download folder"]
+    stack.configure(qbittorrent={"path_map": f"/in-a-container={stack.home}/downloads"})
+    assert faults(stack) == {}
+
+
+def test_a_map_to_the_wrong_folder_and_an_unmounted_library_are_broken(stack):
+    stack.start().fetch({"Solaris.1972.1080p.mkv": 50_000})
+    stack.stop()
+    assert faults(stack) == {}
+    (stack.library / "movies" / MARKER).unlink()
+    stack.configure(qbittorrent={"path_map": f"{stack.home}/downloads={stack.home}/seeds"})
+    found = faults(stack)
+    assert "A finished torrent should be at" in found["Download folder"]
+    assert "unmounted" in found["Library"]
+
+
+def test_a_library_on_another_filesystem_is_broken_unless_files_are_copied(stack):
+    elsewhere = tempfile.mkdtemp(dir="/dev/shm")
+    try:
+        stack.configure(library={"series": elsewhere})
+        assert "another filesystem" in faults(stack)["Library"]
+        stack.configure(library={"mode": "copy"})
+        assert faults(stack) == {}
+    finally:
+        shutil.rmtree(elsewhere)
+
+
+def test_a_nearly_full_disk_is_a_warning(stack, monkeypatch):
+    monkeypatch.setattr(folders, "LITTLE_SPACE", 2**62)
+    assert "Free some space" in faults(stack, "warning")["Free space"]

@@ -1,0 +1,116 @@
+"""A home folder, and the `magshelf` command run on it as a user would."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx2
+import psutil
+
+from pipeline.settings.loading import is_setting
+from tests.rig.swarm import Seeder, make_torrent
+from tests.rig.waiting import free_port, wait_for
+
+MAGSHELF = [sys.executable, "-m", "pipeline.cli"]
+
+
+def alive(processes):
+    def runs(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return [process for process in processes if runs(process)]
+
+
+class Installation:
+    """Its logs and seeds go in `scratch`. Leaving the block stops whatever it started."""
+
+    def __init__(self, scratch, home, **settings):
+        self.scratch, self.home, self.port = scratch, home, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = {name: v for name, v in os.environ.items() if not is_setting(name)} | {
+            "MAGSHELF_HOME": str(home),
+            "MAGSHELF_QBITTORRENT__OFFLINE": "true",
+            "PORT": str(self.port),
+            **settings,
+        }
+        self.process = None
+        self._log = scratch / f"{self.port}.log"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.stop()
+
+    def run(self, *arguments):
+        return subprocess.run(
+            [*MAGSHELF, *map(str, arguments)],
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    def start(self, command=(*MAGSHELF, "up"), **streams):
+        with self._log.open("wb") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | streams
+            self.process = subprocess.Popen(command, env=self.environment, **streams)
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    @property
+    def token(self):
+        return (self.home / "token").read_text().strip()
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def wait_for_output(self, words):
+        self._wait(lambda: words in self.output, repr(words))
+        return self
+
+    def wait_until_ready(self):
+        def ready():
+            with suppress(httpx2.TransportError):
+                return httpx2.get(f"{self.url}/readyz", trust_env=False).is_success
+
+        self._wait(ready, "/readyz")
+        return self
+
+    def api(self, path, json=None):
+        reply = httpx2.request(
+            "POST" if json else "GET",
+            f"{self.url}/api/v1{path}",
+            json=json,
+            headers={"Authorization": f"Bearer {self.token}"},
+            timeout=30,
+            trust_env=False,
+        )
+        return reply.raise_for_status().json()
+
+    def shelve(self, name):
+        """Seed a one-file film, send its magnet, and return the download once it is done."""
+        torrent = make_torrent(self.scratch / "seeds", {name: os.urandom(50_000)})
+        with Seeder(torrent) as seeder:
+            sent = self.api("/downloads", {"source": torrent.magnet(peer=seeder.address)})
+            path = f"/downloads/{sent['results'][0]['download']['id']}"
+            self._wait(lambda: self.api(path)["state"] == "done", f"{name} to be done")
+        return self.api(path)
+
+    def _wait(self, probe, what):
+        try:
+            wait_for(lambda: probe() or self.process.poll() is not None, what, 90)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}:\n{self.output}") from None
+        assert self.process.poll() is None, self.output
