@@ -26,7 +26,7 @@ class Api:
         self._url = http.local_url
         self._client = httpx2.Client(
             base_url=f"{self._url}/api/v1",
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}", "Connection": "close"},
             timeout=60,
             trust_env=False,
         )

@@ -1,0 +1,80 @@
+"""The commands that are clients of the API, against the real web process."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from pipeline.cli.main import app
+from tests.rig.processes import Web
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import free_port
+
+FILM = "Slow.Ferry.2018.1080p.WEB-DL.mkv"
+
+
+@pytest.fixture
+def magshelf(stack):
+    def run(*arguments, status=0, input=None):
+        environment = stack.environment | {"COLUMNS": "200"}
+        result = CliRunner().invoke(app, list(map(str, arguments)), input, environment, False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result.output
+
+    with Web(stack):
+        yield run
+
+
+def test_a_film_is_added_listed_undone_relinked_and_removed(stack, magshelf):
+    torrent = stack.start().torrent({FILM: 50_000})
+    magnet = torrent.magnet(peer=stack.seeder(torrent).address)
+
+    assert "Slow Ferry (2018)/Slow Ferry (2018).mkv" in magshelf("add", magnet, "--wait")
+    assert magshelf("add", magnet, "--json")["results"][0]["outcome"] == "in_library"
+    assert "Slow Ferry (2018)" in magshelf("list", "FERRY", "--group", "Done")
+    assert magshelf("list", "--state", "failed", "--json") == {"items": [], "next": None}
+    assert "cannot be done now" in magshelf("cancel", 1, status=1)
+    assert "reverted" in magshelf("undo", 1)
+    assert magshelf("relink", 1, "--json")["state"] == "review"
+    magshelf("approve", 1)
+    stack.wait(1, "done")
+    assert "Checking now" in magshelf("reconcile")
+    assert "deleted" in magshelf("remove", 1, "--torrent", "--library")
+    stack.wait_settled(1)
+    assert (stack.tree(), stack.qb.info(torrent.id)) == ([], None)
+    assert stack.downloaded(1, FILM).exists()
+
+
+def test_a_review_is_corrected_and_approved(stack, magshelf):
+    torrent = stack.start().torrent({"[red]/01.mkv": 30_000, "[red]/02.mkv": 30_000})
+    magnet = torrent.magnet(peer=stack.seeder(torrent).address)
+    assert "#1 review" in magshelf("add", magnet, "--wait", status=1)
+
+    magshelf("correct", 1, "--kind", "series", "--title", "Tin Orchard", "--season", 2)
+    shown = magshelf("correct", 1, "--file", "[red]/02.mkv", "--episode", 5)
+    assert "[red]/02.mkv\n    -> series/Tin Orchard/Season 02/Tin Orchard S02E05.mkv" in shown
+    magshelf("approve", 1)
+
+    stack.wait(1, "done")
+    assert len(stack.tree()) == 2
+
+
+def test_files_and_lists_of_links_are_taken_and_bad_input_is_explained(stack, magshelf, tmp_path):
+    torrent, links, page = (tmp_path / name for name in ("a.TORRENT", "links.txt", "b.torrent"))
+    torrent.write_bytes(stack.torrent({FILM: 20_000}).data)
+    links.write_text(f"{dead_magnet()[1]}\r\n\r\n{dead_magnet()[1]}\r\n", encoding="utf-8-sig")
+    page.write_text("<!DOCTYPE html><html>Please sign in</html>")
+
+    reply = magshelf("add", torrent, links, page, "-", "--json", input=dead_magnet()[1])
+
+    assert [result["outcome"] for result in reply["results"]] == ["created"] * 4
+    assert "b.torrent" in reply["rejected"][0]["reason"]
+    assert "Cannot read" in magshelf("add", tmp_path / "absent.torrent", status=1)
+    assert "magnet" in magshelf("add", "hello", status=1)
+    assert "no download 99" in magshelf("show", 99, status=1)
+    assert magshelf("retry", "--all", "--json")["items"] == []
+
+    stack.configure(http={"token": "another-token-0123456789"})
+    assert "token was refused" in magshelf("list", status=1)
+    stack.configure(http={"port": free_port()})
+    assert "magshelf up" in magshelf("list", status=1)
