@@ -8,7 +8,7 @@ from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence, gather
 from pipeline.recognition.torrents.files import File, Form, sort_files
 from pipeline.recognition.torrents.films import place_films
-from pipeline.recognition.torrents.hazards import check_hazards
+from pipeline.recognition.torrents.hazards import check_bulk, check_hazards
 from pipeline.recognition.torrents.hints import Wishes, read_wishes
 from pipeline.recognition.torrents.kinds import choose_kind
 from pipeline.recognition.torrents.series import place_series
@@ -43,6 +43,8 @@ def make_plan(release: Release, correction: Correction | None = None) -> Plan:
         place_extras(draft, [*videos.extras, *extras])
         unfold_discs(draft, discs)
         place_sidecars(draft, files, all_videos, top)
+        if not (wishes.kind or wishes.title or wishes.tmdb_id):
+            check_bulk(draft, files)
     elif not explained:
         draft.doubts.append(
             text("There is no film or episode here. You can keep it without shelving")

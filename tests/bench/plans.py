@@ -60,6 +60,7 @@ def alone(parser, path):
     title, year, seasons, episodes = parser(path)
     if not isinstance(title, str):
         return None
+    year = (as_list(year) or [None])[0]
     work = Work(kind="series" if as_list(episodes) else "movie", title=title, year=year)
     season = (as_list(seasons) or [1])[0]
     entry = Entry(source=path, work=0, role=Role.VIDEO, season=season, episodes=as_list(episodes))
@@ -94,7 +95,7 @@ def pack(files):
     """A long series with a dub and subtitles for each episode."""
     paths = []
     for index in range(files // 3 + 1):
-        season, episode = divmod(index, 50)
+        season, episode = divmod(index, 80)
         folder = f"Night.Ferry.Complete.1080p.BluRay/Season {season + 1}"
         stem = f"Night Ferry - {episode + 1:02} - Chapter {index} [1080p BluRay x264]"
         paths += [

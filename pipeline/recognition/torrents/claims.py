@@ -24,7 +24,8 @@ _SERIES = re.compile(
     re.I,
 )
 _PACK_WORDS = re.compile(
-    r"[ ,:–—-]+(?:(?:the )?(?:complete|full|entire)(?: (?:tv )?(?:series|collection|seasons?|pack))?"
+    r"[ ,:–—-]+(?:(?:the )?(?:complete|full|entire)"
+    r"(?: (?:tv )?(?:series|collection|seasons?|pack))?"
     r"|(?:mini|tv|limited)[ -]?series|all seasons|batch|int[ée]grale|все с(?:езоны|ерии)"
     r"|полный(?: сезон)?|(?:мини-)?сериал)$",
     re.I,
@@ -93,6 +94,8 @@ def read_claim(name: str) -> Claim:
             end = re.search(r"(?<=.)[\[(]|$", plain[: technical.start() if technical else None])
             head, year = split_year(plain[: end.start() if end else None])
             claim = replace(claim, title=_TRAILING_RANGE.sub("", head), year=claim.year or year)
+        if starts and _holds_mark(claim.title or ""):
+            claim = replace(claim, title=split_year(plain[: min(starts)])[0])
     if span := YEAR_RANGE.search(plain):
         claim = replace(claim, year=int(span[0][:4]))
     if mark and mark.date and claim.year == mark.date.year:
@@ -154,6 +157,12 @@ def tidy(title: str) -> str:
         title = initials.replace(".", " ").replace("\0", ".")
     title = " ".join(title.split())
     return title if re.search(r"\.\w\.$", title) else title.strip(" .-–—,")
+
+
+def _holds_mark(title: str) -> bool:
+    """Whether the parsers left in the title a season that they do not know: "Series 1 & 2"."""
+    seasons, mark = read_seasons(title), read_mark(title)
+    return bool(seasons or (mark and (mark.date or mark.season is not None)))
 
 
 def _trim(title: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline.recognition.torrents.claims import Claim, read_claim
 from pipeline.recognition.torrents.hints import CHATTER, read_hint
 from pipeline.recognition.torrents.marks import read_mark, read_seasons
-from pipeline.recognition.torrents.titles import is_cyrillic, is_generic
+from pipeline.recognition.torrents.titles import SMALL_WORDS, is_cyrillic, is_generic
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
 
 _MAX_LINES = 40
@@ -28,6 +28,13 @@ _FIELD = re.compile(
     r"|озвуч\w+|формат|премьера|производство|выпущено|серии)\s*:",
     re.I,
 )
+_PLOT = re.compile(r"plot|description|описание|сюжет|о фильме", re.I)
+_PRAISE = re.compile(
+    r"\b(?:movies?|films?|shows?|best|good|great|nice|comedy|drama|thriller|фильм\w*|кино|сериал\w*"
+    r"|мульт\w+|лучш\w+|отличн\w+|хорош\w+|классн\w+|крут\w+|любим\w+|новинк\w|премьера|комеди\w"
+    r"|драма|боевик|триллер|фантастика|ужастик|оскар|топ|подборка)\b",
+    re.I,
+)
 _REQUEST = re.compile(
     r"(?:(?i:скачай(?:те)?|скачать|качай|закачай|загрузи|поставь|добавь|глянь|плиз|пожалуйста"
     r"|торрент|download|grab|pls|plz)\b[\s,:!—-]*|(?i:please|hey|hi|привет|вот|держи|новинка|fwd?)"
@@ -47,11 +54,15 @@ class Context:
 def read_context(context: str) -> Context:
     fields: dict[str, str] = {}
     lines = []
+    in_plot = False  # a plot runs over lines, and mentions years and other films
     for raw in context.strip().splitlines()[:_MAX_LINES]:
         line = " ".join(_NOISE.sub(" ", raw[:_MAX_LINE]).split()).lstrip("•*>-— ")
         if not (field := _FIELD.match(line)):
             request = _REQUEST.match(line)
-            lines.append(line[request.end() if request else 0 :])
+            if not in_plot or TECHNICAL.search(line):
+                lines.append(line[request.end() if request else 0 :])
+        elif _PLOT.match(line):
+            in_plot = True
         elif field.lastgroup:
             fields.setdefault(field.lastgroup, line[field.end() :].strip())
     lines = [line for line in lines if words(line)]
@@ -69,7 +80,7 @@ def read_context(context: str) -> Context:
     season = next((found.numbers[0] for found in mentions if found), None)
     guess = next((line for line in lines if _may_be_title(line)), "")
     if not aside.title and guess:
-        aside = replace(aside, name=guess, others=(guess,))
+        aside = replace(aside, name=guess, others=tuple(guess.split(" / ")))
     return Context(said, aside, season, guess)
 
 
@@ -112,7 +123,7 @@ def _aside(line: str) -> Claim | None:
     ):
         return None
     is_title = bool(title and title in line and (hint.year or hint.season is not None))
-    if title and not is_title:
+    if title and not (is_title and _written_as_title(title)):
         return Claim(name=line, others=(title,))
     return Claim(
         name=line,
@@ -122,6 +133,13 @@ def _aside(line: str) -> Claim | None:
         kind=hint.kind,
         firm=is_title,
     )
+
+
+def _written_as_title(title: str) -> bool:
+    """Not "Family movie night" or "Лучшая комедия"."""
+    long_words = [word for word in title.split() if len(word) > 2 and word not in SMALL_WORDS]
+    in_title_case = is_cyrillic(title) or not any(word[0].islower() for word in long_words)
+    return in_title_case and not _PRAISE.search(title)
 
 
 def _with_fields(said: Claim, fields: dict[str, str], lines: list[str]) -> Claim:

@@ -1,5 +1,6 @@
 """All that is said of a torrent as a whole, read once."""
 
+import re
 from dataclasses import dataclass, replace
 
 from pipeline.recognition.model import Release
@@ -7,6 +8,7 @@ from pipeline.recognition.torrents.claims import Claim, read_claim
 from pipeline.recognition.torrents.context import read_context
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.hints import Wishes
+from pipeline.recognition.torrents.words import TECHNICAL
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,21 @@ class Evidence:
 
     @property
     def says_film(self) -> bool:
-        """Whether the context describes one film. A year alone does not: series have one too."""
+        """Whether the context reads as one film's, and nothing speaks of a series."""
+        return (self._names_no_episodes or self.aside.kind == "movie") and not self.says_series
+
+    @property
+    def rules_out_series(self) -> bool:
+        """Whether the context is a tracker's title in full, which would have listed episodes."""
+        name = self.said.name
+        in_full = re.search(r"\[\d{4},", name) or (" / " in name and TECHNICAL.search(name))
+        # Documentaries seldom state theirs.
+        return self._names_no_episodes and bool(in_full) and "документ" not in name.lower()
+
+    @property
+    def _names_no_episodes(self) -> bool:
         said = self.said
-        described = said.tracker and said.kind != "series" and said.year and not said.collection
-        return bool(described or self.aside.kind == "movie") and not self.says_series
+        return bool(said.tracker and said.kind != "series" and said.year and not said.collection)
 
     @property
     def says_collection(self) -> bool:

@@ -23,7 +23,7 @@ from pipeline.recognition.torrents.groups import (
 )
 from pipeline.recognition.torrents.identity import doubt_years, identify
 from pipeline.recognition.torrents.marks import Mark
-from pipeline.recognition.torrents.titles import is_cyrillic, same
+from pipeline.recognition.torrents.titles import capitalised, is_cyrillic, same
 from pipeline.recognition.torrents.words import COLLECTION, TECHNICAL, YEAR, resolution, words
 
 _MAX_PARSED = 30  # films of a collection that get the name parsers; more get the quick reader
@@ -74,7 +74,9 @@ def film_of_many(
         draft.doubts.append(
             text("“{name}” has no year. Give its title and year", name=shown(files[0].name))
         )
-    return Work(kind="movie", title=title or files[0].name, year=year, other_titles=others)
+    return Work(
+        kind="movie", title=capitalised(title) or files[0].name, year=year, other_titles=others
+    )
 
 
 def _own_name(file: File) -> str:
@@ -118,11 +120,17 @@ def _group(main: list[File], evidence: Evidence) -> tuple[list[list[File]], list
         nameless = file not in keys or film_name(file) != file.stem
         beside = largest[keys[file]] if file in keys else main[0].size
         told = file.told.title or file.told.year
-        if nameless and is_small(file, beside) and not (disc_number(file) or told):
+        twin = file.stem == main[0].stem or (file in keys and _differ_in_size(file, main[0]))
+        if nameless and is_small(file, beside) and not (disc_number(file) or told or twin):
             extras.append(file)
         else:
             groups[keys.get(file, file) if apart else None].append(file)
     return [sorted(files, key=lambda file: file.path) for files in groups.values()], extras
+
+
+def _differ_in_size(one: File, other: File) -> bool:
+    sizes = {resolution(file.stem, *reversed(file.folders)) for file in (one, other)}
+    return len(sizes) == 2 and all(sizes)
 
 
 def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
@@ -130,7 +138,7 @@ def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
     told = next((file.told for file in files if file.told.title or file.told.year), file.told)
     wishes = evidence.wishes
     wishes = replace(wishes, title=told.title or wishes.title, year=told.year or wishes.year)
-    names = [name for name in file.folders[-2:] if read_film(name)][-1:] + [file.stem]
+    names = [*[name for name in file.folders[-2:] if read_film(name)][-1:], file.stem]
     if len(files) > 1:
         names = [without_part(name) for name in names]
     inner = [_film_claim(name) for name in names]
@@ -151,6 +159,11 @@ def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
             text("“{name}” has no year. Give its title and year", name=shown(file.name))
         )
         draft.candidates.append(work.model_copy(update={"kind": "series"}))
+    titled = [claim for claim in identity.claims if claim.title]
+    if titled and not any(claim.agreed or _reads_plainly(claim) for claim in titled):
+        draft.doubts.append(
+            text("“{name}” can be read in several ways. Is this right?", name=shown(titled[0].name))
+        )
     if _TRAILER.search(file.stem) and not _TRAILER.search(work.title):
         draft.doubts.append(text("“{name}” looks like a trailer", name=shown(file.name)))
     described = " ".join((file.path, *(claim.name for claim in evidence.claims)))
@@ -159,6 +172,12 @@ def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
             text("Nothing says that “{name}” is a video disc", name=shown(file.name))
         )
     return work
+
+
+def _reads_plainly(claim: Claim) -> bool:
+    """Whether the title is simply all that stands before the year."""
+    film = read_film(claim.name)
+    return bool(film and film[1] == claim.year and same(film[0], claim.title or ""))
 
 
 def _film_claim(name: str) -> Claim:

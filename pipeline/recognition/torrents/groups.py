@@ -7,7 +7,7 @@ from functools import lru_cache
 from pipeline.recognition.torrents.claims import split_year, tidy
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.titles import is_generic, sounds
-from pipeline.recognition.torrents.words import TECHNICAL, YEAR, YEAR_RANGE, resolution
+from pipeline.recognition.torrents.words import COLLECTION, TECHNICAL, YEAR, YEAR_RANGE, resolution
 
 FilmKey = tuple[tuple[str, ...], int]
 
@@ -25,6 +25,7 @@ _SERIYA = re.compile(
     re.I,
 )
 _LETTER = re.compile(r"[ .-]([a-d])$", re.I)
+_SCENE_STEM = re.compile(r"[a-z0-9]+-[a-z0-9-]*[a-z](?<!-e)(?<!-ep)(?<!\de)")
 _NUMBERS = {
     spelling: number
     for number, spellings in enumerate(("i one первая a", "ii two вторая b", "iii three c", "d"), 1)
@@ -48,6 +49,7 @@ _EDITIONS = {
     }.items()
 }
 _INDEX = re.compile(r"[\[(]?(\d{1,3})(?:[\])][ .-]*|\.? ?- ?|[. ] ?)(?=\S)")
+_YEAR_THEN_YEAR = re.compile(r"((?:19|20)\d\d) - ((?:19|20)\d\d:? [^\W\d].*)")
 _YEAR_FIRST = re.compile(r"[\[(]((?:19|20)\d\d)[\])][ .-]*|((?:19|20)\d\d)(?: ?- ?|[. ] ?)(?=\S)")
 
 
@@ -70,6 +72,15 @@ def read_parts(files: list[File]) -> Parts | None:
         numbers = {file: _part(pattern, file) for file in files}
         if sorted(numbers.values()) == list(range(1, len(files) + 1)):
             return Parts(numbers, pattern in (_DISC, _LETTER), pattern is _SERIYA)
+    # Scene groups end a short name with the disc's letter or number: "grp-lra", "grp-lrb".
+    ordered = sorted(files, key=lambda file: file.stem)
+    start, endings = ordered[0].stem[:-1], "".join(file.stem[-1:] for file in ordered)
+    if (
+        _SCENE_STEM.fullmatch(start)
+        and all(file.stem[:-1] == start for file in files)
+        and endings in ("ab", "abc", "12", "123")
+    ):
+        return Parts({file: number for number, file in enumerate(ordered, 1)}, True, False)
     return None
 
 
@@ -100,6 +111,8 @@ def film_key(file: File) -> FilmKey | None:
 @lru_cache(maxsize=1024)
 def read_film(name: str) -> tuple[str, int] | None:
     """The title and the year, in either order."""
+    if (dated := _YEAR_THEN_YEAR.match(name)) and not COLLECTION.search(dated[2][4:]):
+        return split_year(dated[2])[0], int(dated[1])
     if YEAR_RANGE.search(name):
         return None
     title, year = split_year(name)

@@ -21,6 +21,7 @@ _COMPANION = re.compile(
     r"|screens\w*|proof|extras?|bonus|шрифты|субтитры|сканы|саундтреки?)\b",
     re.I,
 )
+_LITTLE = 50 << 20  # bytes: notes, pictures and fonts come to less
 _ODD_ARCHIVES = {"zipx", "arj", "lzh", "ace", "cab"}  # no release is packed so; malware is
 
 
@@ -56,6 +57,18 @@ def check_hazards(draft: Draft, files: list[File], main: list[File]) -> bool:
             )
         )
     return len(draft.doubts) > before
+
+
+def check_bulk(draft: Draft, files: list[File]) -> None:
+    """An album with one clip, or a game with its cutscenes, is not a film."""
+    linked = sum(file.size for file in draft.entries)
+    rest = sum(
+        file.size
+        for file in files
+        if file.form in (Form.AUDIO, Form.OTHER) and file.linkable and file not in draft.entries
+    )
+    if rest > max(linked, _LITTLE):
+        draft.doubts.append(text("Most of this torrent is not video. Is it a film or a series?"))
 
 
 def _poses_as_video(file: File) -> bool:

@@ -28,7 +28,8 @@ _FILLER = re.compile(
     r"|is|year|год|года|году|г|выпуска|version|версия|whole|весь|все|all|actually|it|this)(?: |$))*"
 )
 _NAMED = re.compile(
-    r"(?:(?:the )?(?:title|name)(?: is\b|:)|called\b|названи[ея]\b|(?:он |она )?называется\b)[ :—-]*",
+    r"(?:(?:the )?(?:title|name)(?: is\b|:)|called\b|названи[ея]\b"
+    r"|(?:он |она )?называется\b)[ :—-]*",
     re.I,
 )
 _QUOTED = re.compile(r"«([^»]+)»|[\"“„]([^\"”“]+)[\"”“]")

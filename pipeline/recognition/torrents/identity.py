@@ -8,7 +8,15 @@ from pipeline.recognition.model import Kind, Work
 from pipeline.recognition.torrents.claims import Claim
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence
-from pipeline.recognition.torrents.titles import alike, is_cyrillic, overlap, same, sounds
+from pipeline.recognition.torrents.titles import (
+    alike,
+    capitalised,
+    extension,
+    is_cyrillic,
+    overlap,
+    same,
+    sounds,
+)
 from pipeline.recognition.torrents.words import words
 
 _RUSSIAN_MADE = re.compile(r"\b(?:Россия|СССР|Украина|Беларусь|Казахстан|РУ)\b")
@@ -60,25 +68,28 @@ def identify(draft: Draft, kind: Kind, evidence: Evidence, inner: list[Claim]) -
 
     best, kept = titled[0], [titled[0]]
     for claim in titled[1:]:
-        if merged := _merge(best, claim):
+        if merged := _merge(best, claim, kind):
             best = merged
             kept.append(claim)
         elif best.firm and claim.firm:
-            draft.doubts.append(
-                text(
-                    "“{one}” and “{other}” name different works. Pick the right one",
-                    one=shown(best.name),
-                    other=shown(claim.name),
-                )
-            )
-            draft.candidates.append(_identity(claim, []).work(kind, claim.year, None))
-    for spelling in evidence.aside.others:
-        if best.title and same(spelling, best.title):
-            best = _respell(best, Claim(title=spelling))
+            doubt_titles(draft, kind, best, claim)
+    best = _with_spellings(best, evidence.aside.others)
+    best = replace(best, title=capitalised(best.title or ""))
     draft.reasons.append(
         text("The title “{title}” is from “{name}”", title=best.title or "", name=shown(best.name))
     )
     return _identity(best, [*kept, *(claim for claim in ranked if not claim.title)])
+
+
+def doubt_titles(draft: Draft, kind: Kind, one: Claim, other: Claim) -> None:
+    draft.doubts.append(
+        text(
+            "“{one}” and “{other}” name different works. Pick the right one",
+            one=shown(one.name),
+            other=shown(other.name),
+        )
+    )
+    draft.candidates.append(_identity(other, []).work(kind, other.year, None))
 
 
 def doubt_years(draft: Draft, work: Work, one: Claim, other: Claim) -> None:
@@ -117,13 +128,15 @@ def _is_scene_file(claim: Claim) -> bool:
     return claim.name.islower() and bool(_SCENE_FILE.match(claim.name))
 
 
-def _merge(best: Claim, claim: Claim) -> Claim | None:
+def _merge(best: Claim, claim: Claim, kind: Kind) -> Claim | None:
     """What both say together, or None if they do not name the same work."""
     assert best.title and claim.title
     pairs = [(ours, theirs) for ours in best.titles for theirs in claim.titles]
     same_year = best.year is not None and best.year == claim.year
     if same(best.title, claim.title):
         return replace(_respell(best, claim), firm=best.firm or claim.firm)
+    if kind == "movie" and not same_year and _is_sequel(pairs):
+        return None
     if any(_one_work(*pair, same_year) for pair in pairs):
         if is_cyrillic(best.title) and claim.title and claim.others and claim.firm:
             return replace(claim, others=(*claim.others, *best.titles))
@@ -138,11 +151,28 @@ def _merge(best: Claim, claim: Claim) -> Claim | None:
     return replace(latin, others=(*latin.others, *(russian.titles if same_year else ())))
 
 
+def _is_sequel(pairs: list[tuple[str, str]]) -> bool:
+    """Whether the second title only adds to the first: "Alien", "Alien Resurrection"."""
+    added = any(extension(*pair) not in ([], ["1"]) for pair in pairs)
+    return added and not any(same(*pair) for pair in pairs)
+
+
 def _one_work(ours: str, theirs: str, same_year: bool) -> bool:
     numbers = [[word for word in sounds(title) if word.isdecimal()] for title in (ours, theirs)]
     if all(numbers) and not set(numbers[0]) & set(numbers[1]):
         return False
     return alike(ours, theirs) or (same_year and overlap(ours, theirs))
+
+
+def _with_spellings(best: Claim, spellings: tuple[str, ...]) -> Claim:
+    """Bare titles in the context count only where the names bear one of them out."""
+    match = next((title for title in spellings if same(title, best.title or "")), None)
+    if match is None:
+        return best
+    original = next((title for title in spellings if not is_cyrillic(title)), None)
+    if original and is_cyrillic(match):
+        return replace(best, title=original, others=(*spellings, *best.others))
+    return _respell(best, Claim(title=match, others=spellings))
 
 
 def _respell(best: Claim, claim: Claim) -> Claim:

@@ -9,7 +9,7 @@ from pipeline.recognition.torrents.draft import Draft
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.groups import film_key, is_small, read_parts
-from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
 from pipeline.recognition.torrents.siblings import lone_mark
 from pipeline.recognition.torrents.words import YEAR, words
 
@@ -33,26 +33,24 @@ def choose_kind(
         return "movie"
 
     spelt = [mark for file, mark in marks.items() if not mark.bare and not _in_title(file, mark)]
-    if any(mark.season is not None for mark in spelt):
-        if evidence.says_film and evidence.said.kind == "movie" and not _only_a_year(evidence):
-            draft.doubts.append(text("The text describes a film, but the files are episodes"))
-        return "series"
     folders = {folder for file in main for folder in file.folders}
-    if evidence.says_series or any(map(read_seasons, folders)):
-        return "series"
-    if any(mark.season is not None and read_seasons(file.stem) for file, mark in marks.items()):
+    if (
+        any(mark.season is not None for mark in spelt)
+        or evidence.says_series
+        or any(map(read_seasons, folders))
+        or any(mark.season is not None and read_seasons(f.stem) for f, mark in marks.items())
+    ):
+        if evidence.rules_out_series and len(main) == 1 and not spelt:
+            return "movie"  # "Open Season 2"
+        if evidence.rules_out_series:
+            draft.doubts.append(text("The text describes a film, but the files are episodes"))
         return "series"
     large = [file for file in main if not is_small(file, main[0].size)] if not spelt else main
     if len(main) == 1:
-        return _one_video(main[0], bool(spelt), evidence)
+        return _one_video(draft, main[0], bool(spelt), evidence)
     if len(large) == 1 and large[0] not in marks and len(marks) < _MAX_PARTS:
         return "movie"
     return _several_videos(draft, main, marks, spelt, evidence)
-
-
-def _only_a_year(evidence: Evidence) -> bool:
-    """ "Title (2019) WEB-DL" fits a series too; a tracker's full form would have said so."""
-    return not re.search(r" / |\[\d{4},", evidence.said.name)
 
 
 def _in_title(file: File, mark: Mark) -> bool:
@@ -63,17 +61,21 @@ def _in_title(file: File, mark: Mark) -> bool:
     return bool(YEAR.search(file.stem, mark.end)) and not YEAR.search(file.stem, 0, mark.start)
 
 
-def _one_video(file: File, spelt: bool, evidence: Evidence) -> Kind:
-    if evidence.says_film and not (spelt and _only_a_year(evidence)):
-        mark = read_mark(file.stem)
-        if not spelt or not mark or _TITLE_EPISODE.fullmatch(file.stem, mark.start, mark.end):
-            return "movie"
-    if spelt or read_seasons(file.stem) or (evidence.label.seasons and not film_key(file)):
+def _one_video(draft: Draft, file: File, spelt: bool, evidence: Evidence) -> Kind:
+    mark = read_mark(file.stem) if spelt else lone_mark(file)
+    in_title = spelt and mark and _TITLE_EPISODE.fullmatch(file.stem, mark.start, mark.end)
+    if evidence.says_film and (mark is None or in_title):
+        return "movie"
+    if mark and (spelt or file.stem[mark.start] == "0" or not YEAR.search(file.stem, mark.end)):
+        if evidence.rules_out_series and not mark.date:
+            draft.doubts.append(text("The text describes a film, but the files are episodes"))
         return "series"
-    if mark := lone_mark(file):
-        padded = file.stem[mark.start] == "0"
-        if padded or not YEAR.search(file.stem, mark.end):
-            return "series"
+    special = read_special(file.stem)
+    undated = not film_key(file) and not evidence.top.year
+    if read_seasons(file.stem) or (
+        undated and (evidence.label.seasons or (special and special.episodes))
+    ):
+        return "series"
     return "movie"
 
 
@@ -120,7 +122,7 @@ def _could_be_films(
     """Whether bare numbers, with no word of a series anywhere, may count something else."""
     if evidence.says_collection and len(main) <= _MAX_SEQUELS:
         return True
-    if _LESSONS.search(evidence.top.name) or (evidence.says_film and not _only_a_year(evidence)):
+    if _LESSONS.search(evidence.top.name) or evidence.rules_out_series:
         return True
     dated = any(claim.year for claim in evidence.claims) or film_key(main[0])
     if counted and len(main) == 2 and dated:

@@ -64,7 +64,7 @@ _ORDINAL = "|".join(
     "({1}|{2}(?:[ыои]й|ь?[ое]го))".format(*forms.split()) for forms in _NUMBER_WORDS
 )
 _SPELT_SEASONS = [
-    re.compile(rf"\b{_SEASON}[ .](?:{_NUMBER_WORD})\b", re.I),
+    re.compile(rf"\b(?:{_SEASON}|series)[ .](?:{_NUMBER_WORD})\b", re.I),
     re.compile(rf"\b(?:{_ORDINAL})[ .](?:{_SEASON}|series)\b", re.I),
 ]
 _MONTHS = [
@@ -121,8 +121,7 @@ def read_mark(name: str) -> Mark | None:
     season, start = (seasons.numbers[0], seasons.start) if seasons else (None, len(name))
     rest = hide_seasons(name, seasons)
     before, after = _EPISODE_LAST.search(rest), _EPISODE_FIRST.search(rest)
-    # In "Брат 2 серия 05" the word has a number on each side, and the later one is its own.
-    if before and not (after and after.start() < before.end() and len(after["episode"]) < 4):
+    if before and not (after and _outranks(after, before)):
         first, last = int(before["episode"]), int(before["last"] or 0)
         episodes = tuple(range(first, last + 1)) if 0 < last - first < 5 else (last or first,)
         return Mark(min(start, before.start()), before.end(), season, episodes)
@@ -132,6 +131,13 @@ def read_mark(name: str) -> Mark | None:
         episodes, end = more_episodes(rest, int(found["episode"]), found.end("episode"))
         return Mark(min(start, found.start()), end, season, episodes)
     return date
+
+
+def _outranks(after: re.Match[str], before: re.Match[str]) -> bool:
+    """With a number on each side of the word: "Брат 2 серия 05", but "1 серия - 12 стульев"."""
+    tight = re.search(r"[^\W\d][ .]?№?\d{1,3}$", after[0])
+    leads = before.start() == 0 or before[0].startswith("0")
+    return after.start() < before.end() and bool(tight) and not leads
 
 
 def more_episodes(name: str, first: int, end: int) -> tuple[tuple[int, ...], int]:

@@ -11,15 +11,24 @@ from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.films import film_of_many
-from pipeline.recognition.torrents.groups import film_name, read_parts, version_labels
-from pipeline.recognition.torrents.identity import Identity, doubt_years, identify
-from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons
+from pipeline.recognition.torrents.groups import film_name, read_film, read_parts, version_labels
+from pipeline.recognition.torrents.identity import Identity, doubt_titles, doubt_years, identify
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
 from pipeline.recognition.torrents.numbering import Slot, number_episodes
 from pipeline.recognition.torrents.siblings import lone_mark
-from pipeline.recognition.torrents.titles import alike, is_generic, same, sounds
+from pipeline.recognition.torrents.titles import alike, extension, is_generic, same, sounds
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, resolution
 
 _MAX_PARSED = 6  # spellings of the title that get the name parsers
+_ABOUT_THE_PACK = re.compile(
+    r"\b(?:pack|complete|collection|box ?set|specials?|extras|ova|movies?|episodes?|eps?|vol|volume"
+    r"|part|dis[ck]|by|from|от|сери[ийя]|выпуски|\d+ \d+)\b"
+)
+_MONTH = re.compile(
+    r"[ ,-]+(?:january|february|march|april|may|june|july|august|september|october|november"
+    r"|december|январь|февраль|март|апрель|май|июнь|июль|август|сентябрь|октябрь|ноябрь|декабрь)$",
+    re.I,
+)
 _FILM = re.compile(r"\b(?:movies?|films?|фильмы?|gekijouban)\b", re.I)
 
 
@@ -27,6 +36,13 @@ def place_series(
     draft: Draft, main: list[File], marks: dict[File, Mark], evidence: Evidence
 ) -> None:
     films = [file for file in main if _is_film(file, marks)]
+    for file in main:
+        if marks and _may_be_film(file, marks):
+            films.append(file)
+            if file.linkable and not file.told.year:
+                draft.doubts.append(
+                    text("“{name}” seems to be a film beside the series", name=shown(file.name))
+                )
     if len(films) == len(main):
         films = []
     apart = set(films)
@@ -35,6 +51,8 @@ def place_series(
     if evidence.wishes.season is None:
         _check_against_claims(draft, slots, evidence)
     _place(draft, slots, works, evidence)
+    if len(main) == 1 and draft.doubts and (film := read_film(film_name(main[0]))):
+        draft.candidates.append(Work(kind="movie", title=film[0], year=film[1]))
     for file in films:
         name = film_name(file) or file.stem
         work = film_of_many(draft, name, [file], evidence, quick=len(films) > _MAX_PARSED)
@@ -56,6 +74,14 @@ def _is_film(file: File, marks: dict[File, Mark]) -> bool:
     return bool(file.told.title or in_folder or (file not in marks and _FILM.search(file.stem)))
 
 
+def _may_be_film(file: File, marks: dict[File, Mark]) -> bool:
+    """Unnumbered, outside any season, with a title and a year: a film, or a bonus with a year."""
+    if file in marks or file.told.episodes or file.told.season is not None:
+        return False
+    placed = any(read_seasons(name) or read_special(name) for name in (file.stem, *file.folders))
+    return bool(read_film(file.stem)) and not (placed or lone_mark(file) or _is_film(file, marks))
+
+
 def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> dict[File, int]:
     spellings: dict[tuple[str, ...], list[File]] = defaultdict(list)
     heads: dict[str, tuple[str, ...]] = {}
@@ -74,12 +100,22 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
         groups = [files for files in groups if any(slots[file].season for file in files)]
     claims = [_file_claim(files, slots) for files in groups[:_MAX_PARSED]]
 
+    if evidence.top.title and evidence.top.seasons and 1 < len(groups) == len(slots):
+        stated = all(slot.season in evidence.top.seasons for slot in slots.values())
+        if stated and not any(alike(claim.title or "", evidence.top.title) for claim in claims):
+            groups, claims = [], []  # "Pilot - S01E01": each name opens with its episode's title
+
     first = next(iter(slots))
+    if slots[first].date and evidence.top.title and evidence.top.year:
+        title = _MONTH.sub("", evidence.top.title)
+        evidence = replace(evidence, top=replace(evidence.top, title=title))
     inner = claims[:1]
     if not evidence.top.firm or not evidence.top.title:
         inner = [*_folder_claims(first, slots), *inner]
         if not inner and len(slots) == 1:
             inner = [replace(read_claim(first.stem), firm=False)] if film_name(first) else []
+    elif len(claims) == 1 and _files_know_better(evidence.top, claims[0], slots[groups[0][0]]):
+        evidence = replace(evidence, top=replace(evidence.top, title=claims[0].title))
     identity = identify(draft, "series", evidence, inner)
     work = _dated_work(draft, identity, slots, evidence)
     works = dict.fromkeys(slots, draft.add_work(work))
@@ -93,6 +129,11 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
                 title=work.title,
             )
         )
+    if claims and claims[0].title and evidence.said.title and not slots[groups[0][0]].bare:
+        said, own = evidence.said, claims[0].title
+        spin_off = any(_is_subtitle(extension(title, own)) for title in said.titles)
+        if spin_off and not any(same(title, own) for title in said.titles):
+            doubt_titles(draft, "series", said, claims[0])
     known = (work.title, *work.other_titles, *(claims[0].titles if claims else ()))
     for claim, files in zip(claims[1:], groups[1:], strict=False):
         if claim.title and claim.firm and not any(alike(claim.title, title) for title in known):
@@ -110,6 +151,22 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
             text("“{name}” seems to be of another series", name=shown(groups[_MAX_PARSED][0].name))
         )
     return works
+
+
+def _files_know_better(top: Claim, inner: Claim, slot: Slot) -> bool:
+    """Whether the files' title is the one to take, where it and the folder's start alike.
+
+    A folder adds words about the pack ("Title 4 - Studio"), or drops the subtitle of a spin-off.
+    """
+    if more := extension(inner.title or "", top.title or ""):
+        unbounded = not (top.year or top.seasons or slot.bare)
+        about = _ABOUT_THE_PACK.search(" ".join(more)) or more[0] == str(slot.season)
+        return bool(slot.date or unbounded or about)
+    return not slot.bare and _is_subtitle(extension(top.title or "", inner.title or ""))
+
+
+def _is_subtitle(more: list[str]) -> bool:
+    return any(len(word) > 3 and word.isalpha() for word in more)
 
 
 def _is_sequel(

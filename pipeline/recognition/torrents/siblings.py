@@ -15,7 +15,7 @@ from pipeline.recognition.torrents.marks import (
 )
 from pipeline.recognition.torrents.words import CHECKSUM, TECHNICAL, YEAR, blank, words
 
-_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?=v\d|end|\W|$)", re.I)
+_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?=v\d|end|с(?:ер)?\b|ser\b|\W|$)", re.I)
 _PAIR = re.compile(r"(\d{1,2})[-. ](\d\d)\b")
 _HALF = re.compile(r"[.,]5(?![\w.])")
 # Places where a number is an episode's even with no sibling to compare it with.
@@ -23,8 +23,10 @@ _DASHED = re.compile(
     r"(?: [-–—] |~ ?)(\d{2,4})(?:v\d|\.5|-\d{2,4})?(?= ?[\[(~]| [-–] | end|$)", re.I
 )
 _BRACKETED = re.compile(r"\[(\d{2,3})(?:v\d)?\]")
+_AFTER_GROUP = re.compile(r"(?: - | (?=0))(\d{1,3})(?:v\d)?(?= ?[\[(~]|$)")
 _PADDED = re.compile(r"(?<![^\W_])(0\d{1,2})(?:v\d)?(?![^\W_])")
 _GROUP = re.compile(r"^\[[^\]]*[^\W\d][^\]]*\]")
+_OPENING = re.compile(r"\d{1,3}(?=[. )-])")
 _MAX_NUMBERS = 6
 
 
@@ -32,8 +34,9 @@ def read_marks(files: list[File]) -> dict[File, Mark]:
     """The marks of the files that have one, spelt out or bare."""
     marks: dict[File, Mark] = {}
     folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    listed = _numbered_lists(files)
     for file in files:
-        if mark := read_mark(file.stem):
+        if (mark := read_mark(file.stem)) and (mark.season is not None or file not in listed):
             marks[file] = mark
         else:
             folders[file.folders].append(file)
@@ -47,6 +50,8 @@ def lone_mark(file: File) -> Mark | None:
     """A number where fansubs put the episode's: "Title - 07", "[Title][07]"."""
     name = _masked(file.stem)
     found = _DASHED.search(name) or _BRACKETED.search(name)
+    if not found and _GROUP.match(file.stem):
+        found = _AFTER_GROUP.search(name)
     return _mark(file, name, found.start(1), found.end(1)) if found else None
 
 
@@ -60,6 +65,22 @@ def padded_mark(file: File) -> Mark | None:
 def is_half(file: File, mark: Mark) -> bool:
     """Whether the episode is one between two others, such as a recap numbered 12.5."""
     return bool(_HALF.match(file.stem, mark.end))
+
+
+def _numbered_lists(files: list[File]) -> set[File]:
+    """Files of folders where all names open with a number and most spell out no episode.
+
+    There "03 - Episode 7" is the third.
+    """
+    folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    for file in files:
+        folders[file.folders].append(file)
+    listed = set()
+    for group in folders.values():
+        numbers = {found[0] for file in group if (found := _OPENING.match(file.stem))}
+        if len(numbers) == len(group) > 1 and not all(read_mark(file.stem) for file in group):
+            listed.update(group)
+    return listed
 
 
 def _masked(stem: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from pipeline.recognition.torrents.words import CYRILLIC, TECHNICAL, YEAR, words
+from pipeline.recognition.torrents.words import CYRILLIC, TECHNICAL, words
 
 _LETTERS = "абвгдезиклмнопрстуфыэіїєґйёжхцчшщюя"
 _SOUNDS = [*"abvgdeziklmnoprstufieiiegie", "zh", "h", "c", "ch", "sh", "sh", "iu", "ia"]
@@ -15,12 +15,13 @@ _FOLDS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
         ("shch|sch|shh", "sh"), ("kh", "h"), ("t[sz]", "c"), ("x", "ks"), ("w", "v"), ("[jy]", "i"),
-        ("i+(?=[aeou])", ""), (r"(\D)\1+", r"\1"),
+        (r"([^\da])\1+", r"\1"), ("i(?=[aeou])", ""),
     )
 ]  # fmt: skip
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
-_SPELT = {"one": "1", "two": "2", "three": "3", "первая": "1", "вторая": "2", "третья": "3"}
+_SPELT = {"one": "1", "two": "2", "thre": "3", "pervaa": "1", "vtoraa": "2", "treta": "3"}  # folded
 _FILLERS = {"the", "a", "an", "and", "и", "i", "part", "часть", "chast", "vol", "volume"}
+SMALL_WORDS = {"a", "an", "and", "at", "for", "from", "in", "no", "of", "on", "the", "to", "with"}
 _GENERIC = re.compile(
     r"(?:(?:new|my|the|all|old|мои|мой|моя|новая|новое|новые|novaya|без|no|to|from|full|final|main"
     r"|complete|folder|папка|papka|untitled|unnamed|unknown|noname|name|названия|имени|безымянный"
@@ -33,7 +34,14 @@ _GENERIC = re.compile(
     r"|mvi|gopr|camera|volume|vol|mkv|avi|mp|t|s|e|of|watch|later|посмотреть|rutor|info|rutracker"
     r"|org|kinozal|id)(?: |$))*"
 )
-_TITLES_TOO = {"the final", "the test", "the batch", "the archive", "the unknown", "unknown"}
+# Before a year or a season, only these keep such words from being a title: "The Final 2010".
+_NEVER_A_TITLE = re.compile(
+    r"\b(?:folder|папка|papka|untitled|unnamed|noname|названия|downloads?|загрузки|torrents?"
+    r"|раздача|seasons?|сезон|sezon|episodes?|ep|серия|серии|seri[jy]?a|выпуск|dis[ck]|диск|cd|img"
+    r"|vid|dsc|mvi|gopr|videos?|видео|complete|backup|pack|temp|tmp|misc|разное|uploads?)\b"
+    r"|^(?:(?:new|my|новый|мои) )?(?:movies?|films?|фильмы?|кино|series|serials?|сериалы?|tv|anime"
+    r"|аниме|full|part|часть|s|e)$"
+)
 _HASH = re.compile(
     r"(?=.*\d.*\d)(?=.*[a-z])(?:[0-9a-f-]{8,}|(?=(?:.*\d[a-z]){2})[a-z0-9]{8,})", re.I
 )
@@ -46,11 +54,11 @@ def sounds(title: str) -> tuple[str, ...]:
     for word in words(re.sub("['’`]", "", title)):
         if word in _FILLERS:
             continue
-        word = (_ROMAN.get(word) or _SPELT.get(word) or word).translate(_LATIN)
+        word = _ROMAN.get(word, word).translate(_LATIN)
         word = "".join(c for c in unicodedata.normalize("NFKD", word) if c.isalnum())
         for pattern, sound in _FOLDS:
             word = pattern.sub(sound, word)
-        found.append(word)
+        found.append(_SPELT.get(word, word))
     return tuple(found) or tuple(words(title))
 
 
@@ -70,12 +78,23 @@ def alike(one: str, other: str) -> bool:
     if same(one, other):
         return True
     short, long = sorted((one, other), key=lambda title: len("".join(sounds(title))))
-    if same(short, re.split(r": | - |\. ", long)[-1]) or is_abbreviation(short, long):
+    head, *subtitles = re.split(r": | - |\. ", long)
+    if is_abbreviation(short, long) or any(same(short, subtitle) for subtitle in subtitles):
+        return True
+    if subtitles and same(re.sub(r" \d$", "", short), head):  # a number stands for the subtitle
         return True
     start = " ".join(sounds(long)[: len(sounds(short))])
     crossed = is_cyrillic(one) != is_cyrillic(other)
     ours = " ".join(sounds(short))
     return ours == start or (crossed and SequenceMatcher(None, ours, start).ratio() >= 0.85)
+
+
+def extension(short: str, long: str) -> list[str]:
+    """The words that `long` has after those of `short`, if it starts with them."""
+    start, whole = words(re.sub("['’]", "", short)), words(re.sub("['’]", "", long))
+    if start and sounds(" ".join(whole[: len(start)])) == sounds(" ".join(start)):
+        return whole[len(start) :]
+    return []
 
 
 def overlap(one: str, other: str) -> bool:
@@ -102,6 +121,20 @@ def is_generic(title: str, *, dated: bool = False) -> bool:
     name = " ".join(words(re.sub(r"\d+", " ", TECHNICAL.sub(" ", title))))
     if not name:
         return not (dated and re.search(r"[1-9]", title) and not title.startswith("0"))
-    if dated and name in _TITLES_TOO and not YEAR.search(title):
+    if name == "the" or (dated and not _NEVER_A_TITLE.search(name)):  # "The 100"
         return False
     return bool(_GENERIC.fullmatch(name))
+
+
+def capitalised(title: str) -> str:
+    """Scene files are all in lower case; a library's folders are not."""
+    if not title.islower():
+        return title
+    first, *rest = title.split(" ")
+    if not is_cyrillic(title):
+        rest = [word if word in SMALL_WORDS else _upper(word) for word in rest]
+    return " ".join([_upper(first), *rest])
+
+
+def _upper(word: str) -> str:
+    return word.upper() if word in _ROMAN else word[:1].upper() + word[1:]
