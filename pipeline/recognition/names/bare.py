@@ -7,21 +7,29 @@ from pipeline.recognition.names.numbering import NUMBER_OF, Mark, span
 from pipeline.recognition.names.words import BROADCAST, DISC_SOURCE, END, START, TAG, YEAR
 
 _RESOLUTIONS = {"480", "576", "720", "1080", "2160"}
+_SEQUELS = {*"123456789", "007"}
 _N = rf"(?!{YEAR}{END})(?P<first>\d{{1,4}})(?:\.5|[a-d])?(?:v\d)?"
 _LAST = rf"(?!{YEAR}{END})(?P<last>\d{{1,4}})(?:v\d)?"
 _RANGE = rf"{_N}(?:(?:[-+&]|[ _]?~[ _]?|[ _](?:&|ao|to)[ _]){_LAST})?{END}"
 _CLOSING = r"(?:[ ._]?(?:end|final|fin|ova|oad|raw|v\d))?"
 _ALONE = rf"(?={_CLOSING}[ ._~-]*(?:$|[\[(])|[ ._]+[-–][ ._]|\.[ _])"
 
-_PADDED_RANGE = re.compile(rf"[ ._](?=0){_N}[ _]-[ _](?=\d\d){_LAST}{END}{_ALONE}", re.I)
+_PADDED_RANGE = re.compile(
+    rf"[ ._(\[](?=0|1 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])", re.I
+)
+_DASHED_THEN_WORDS = re.compile(rf"[ _]-[ _]{_RANGE}(?=[ _:,])", re.I)
 _DASHED = re.compile(rf"[ ._][-–‒][ ._]?{_RANGE}{_ALONE}", re.I)
-_BRACKETED = re.compile(rf"[\[({{]{_RANGE}{_CLOSING}[ _]?(?:\(end\)|完|合集|全集)?[\])}}]", re.I)
+_BRACKETED = re.compile(
+    rf"[\[({{]{_RANGE}{_CLOSING}[ _]?(?:\(end\)|[完合全][^\]]{{0,9}})?[\])}}]", re.I
+)
 _HASHED = re.compile(rf"[#№]{_RANGE}", re.I)
 _FREE = re.compile(rf"{START}(?<!\d[.,:'])(?<![xh]\.){_RANGE}", re.I)
 _LEADING = re.compile(rf"{_RANGE}(?P<gap>[ ._]*[-–][ ._]*|[ ._)]+|$)", re.I)
-_FOLLOWING = re.compile(rf"[ ._)\]-]{{1,4}}[\[{{(#]?{_RANGE}(?![ .-]?bits?|\.[01]{END})", re.I)
+_FOLLOWING = re.compile(
+    rf"[ ._)\]-]{{1,4}}[\[{{(#]?{_RANGE}(?![ .-]?(?:bit|episodes|eps)|\.[01]{END})", re.I
+)
 _PAIR = re.compile(
-    r"[ ._](0\d(?=\.)|[1-9](?=[.-]0[1-9])|(?<=- )\d(?=\.\d\d ))"
+    r"[ ._](0\d(?=\.)|[1-9]\d?(?=-0[1-9])|[1-9](?=\.0[1-9])|(?<=- )\d(?=\.\d\d ))"
     rf"[.-](\d\d){END}(?![.-]\d\d{END})"
 )
 _LEADING_PAIR = re.compile(rf"(0\d(?=\.)|[1-9])[.-](\d\d){END}(?![.-]\d\d{END})")
@@ -89,9 +97,10 @@ def beside_season(clues: Clues, season: Mark) -> Mark | None:
     """`S2 - 07`, `Season 2 [07]`, `S02 07`, `Show - 07 [S2]`."""
     text = clues.text
     if len(season.seasons) > 1:
-        return None
+        found = _BRACKETED.search(text, season.end)
+        return _mark(found) if found and found["last"] else None
     found = _following(text, season.end)
-    if found and (len(found["first"]) > 1 or _DASHED.match(text, season.end)):
+    if found and (len(found["first"]) > 1 or found["last"] or _DASHED.match(text, season.end)):
         mark = _mark(found)
         return _split(text, mark) if mark.episodes[0] // 100 == season.seasons[0] else mark
     rest = text[: season.start].ljust(season.end, "(") + text[season.end :]
@@ -115,7 +124,7 @@ def set_apart(clues: Clues) -> Mark | None:
         return _mark(found)
     sequel_possible = clues.year is not None and not clues.anime
     for found in _DASHED.finditer(head):
-        sequel = sequel_possible and len(found["first"]) == 1 and not found["last"]
+        sequel = sequel_possible and found[0].lstrip(" ._-–‒") in _SEQUELS
         film = text[: found.start()].rstrip(" ._").lower().endswith("movie") and not clues.anime
         if not sequel and not film and not _inside_brackets(text, found.start()):
             return _run(text, _mark(found))
@@ -187,6 +196,8 @@ def _labelled(clues: Clues) -> Mark | None:
     """`Show 1-02`, `Show OVA 2`, and the `Part 2` of a miniseries."""
     text, head = clues.text, clues.text[: clues.title_end]
     if clues.anime:
+        if dashed := _DASHED_THEN_WORDS.search(head):
+            return _mark(dashed)
         special = _SPECIAL.search(head)
         return replace(_mark(special), start=special.start("first")) if special else None
     if not clues.year and (pair := _PAIR.search(head)):
@@ -195,7 +206,8 @@ def _labelled(clues: Clues) -> Mark | None:
     if pair and int(pair[2]) != int(pair[1]) + 1:
         return _pair(pair)
     part = _PART.search(text, clues.year.end() if clues.year else 1, clues.stop)
-    if part and BROADCAST.search(text) and not clues.dated:
+    streamed = not clues.year and re.search(rf"(?i){START}web", text[clues.stop :])
+    if part and not clues.dated and (BROADCAST.search(text) or streamed or part[1][0] == "0"):
         number = int(part[1]) if part[1].isdigit() else NUMBER_OF[part[1].lower()]
         return Mark(part.start(), part.end(), (), (number,))
     return None

@@ -38,11 +38,17 @@ _DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, in
         lambda m: (int(m[3]), _month(m[2]), int(m[1])),
     ),
     (
+        re.compile(rf"{START}({YEAR})[ ._-]{_MONTH}[ ._-]{_DAY}{END}", re.I),
+        lambda m: (int(m[1]), _month(m[2]), int(m[3])),
+    ),
+    (
         re.compile(rf"{START}{_MONTH}[ ._-]{_DAY}[ ._,-]{{1,2}}({YEAR}){END}", re.I),
         lambda m: (int(m[3]), _month(m[1]), int(m[2])),
     ),
     (
-        re.compile(rf"(?<=[^\d][ ._])([012]\d)(\.?)([01]\d)\2([0-3]\d){END}(?!\.\d\d\.)"),
+        re.compile(
+            rf"(?:(?<=[^\d][ ._])|^(?=\d{{6}} ))([012]\d)(\.?)([01]\d)\2([0-3]\d){END}(?!\.\d\d\.)"
+        ),
         lambda m: (2000 + int(m[1]), int(m[3]), int(m[4])),
     ),
 ]

@@ -37,7 +37,7 @@ _EPISODE = (
     "|епізоди?|выпуски?|випуски?)"
 )
 _OF = "(?:of|из|iz|з|із|de|di|von|sur)"
-_TO = "(?:to|thru|through|a|à|ao|al|по)"
+_TO = "(?:to|thru|through|bis|t/m|até|a|à|ao|al|по)"
 _ORDINAL = "(?:st|nd|rd|th|[ªº°ao]|-?(?:й|я|ый|ой|ая))"
 _VERSION = r"(?:v\d)?"
 # A number ends here, and is not the start of `1080p`, `10bit` or the channels `5.1`.
@@ -45,11 +45,12 @@ _WHOLE = rf"{END}(?![ .-]?bits?{END})"
 _NOT_CHANNELS = r"(?![257]\.[01](?!\d))"
 
 _BOTH = _compile(
-    rf"(?:{START}|(?-i:(?<=[a-z])(?=S\d\dE\d)))(?:[sс]|t(?=\d\d?[ .]?e\d)|se(?=\d))[ .]?(\d{{1,4}})"
-    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?\(?(\d{{1,5}})(?!\d)"
+    rf"(?:{START}|(?<=[a-z])(?=s\d\de\d\d))(?:[sс]|t(?=\d\d?[ .]?e\d)|se(?=\d))[ .]?(\d{{1,4}})"
+    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?\(?(\d\d(?=(?:720|1080)p)|\d{{1,5}}(?!\d))"
 )
 _CROSS = _compile(
-    rf"{START}(?<![257]\.(?=[01]x))(\d{{1,2}}|{YEAR})(?:[-–](\d\d)(?<=0\d-\d\d))?(?:ª?[xх×]| x )"
+    rf"(?:{START}|(?<=[a-z]{{3}})(?=\dx\d\d{END}))(?<![257]\.(?=[01]x))"
+    rf"(\d{{1,2}}|{YEAR})(?:[-–](\d\d)(?<=0\d-\d\d))?(?:ª?[xх×]| x )"
     rf"(?!26[45]{END})(\d{{1,3}}|(?<=(?<!\d)0\d.)\d{{4}})(?=[a-d]?{END}|[xe]\d|v\d)"
 )
 _RARE_FORMS = [
@@ -85,23 +86,28 @@ _NEXT_SEASON = _compile(
 )
 _SEASON_BEFORE = _compile(
     rf"{START}(?:all{GAP})?(\d{{1,2}}){_ORDINAL}?"
-    rf"((?:(?: ?[-–,] ?| {_TO} | и )\d{{1,2}}{_ORDINAL}?){{0,12}})"
+    rf"((?:(?: ?[-–,] ?| (?:{_TO}|[иey&]|and) |(?<=[ªº°]) )\d{{1,2}}{_ORDINAL}?){{0,12}})"
     rf"(?P<gap>[ ._]{{0,2}})(?P<word>{_SEASON}){END}"
 )
 _SPELLED = (
-    "one first первый i|two second второй ii|three third третий iii|four fourth четвертый iv"
-    "|five fifth пятый v|six sixth шестой vi|seven seventh седьмой vii"
-    "|eight eighth восьмой viii|nine ninth девятый ix|ten tenth десятый x"
+    "one i first первый primera primeira prima|two ii second второй segunda seconda"
+    "|three iii third третий tercera terceira terza"
+    "|four iv fourth четвертый четвёртый cuarta quarta"
+    "|five v fifth пятый quinta|six vi sixth шестой sexta|seven vii seventh седьмой"
+    "|eight viii eighth восьмой|nine ix ninth девятый|ten x tenth десятый"
+    "|eleven xi eleventh|twelve xii twelfth"
 )
 NUMBER_OF = {w: n for n, row in enumerate(_SPELLED.split("|"), 1) for w in row.split()}
-_ORDINALS = "|".join(w for row in _SPELLED.split("|") for w in row.split()[1:3])
+_ORDINALS = "|".join(w for row in _SPELLED.split("|") for w in row.split()[2:])
 _SEASON_SPELLED = _compile(
     rf"{START}(?:(?:season|saison|сезон){GAP}({'|'.join(NUMBER_OF)})"
-    rf"|(?:the{GAP})?(?:complete{GAP})?({_ORDINALS}){GAP}(?:season|сезон)){END}"
+    rf"|(?:the{GAP})?(?:complete{GAP})?({_ORDINALS}){GAP}{_SEASON}){END}"
 )
 _SEASON_CJK = re.compile(r"第 ?(\d{1,2}|[一二三四五六七八九十]) ?[季期]|시즌 ?(\d{1,2})")
 _EPISODE_AFTER = _compile(
-    rf"{START}(?:{_EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e)(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
+    rf"(?:{START}"
+    rf"|(?-i:(?<=[a-z])(?=Ep?\d\d)))(?:{_EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e(?:[ .](?=0\d))?)"
+    rf"(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
 )
 _EPISODE_BEFORE = _compile(
     rf"{START}(\d{{1,4}})(?:(?: ?[-–] ?|,)(\d{{1,4}}))?{_ORDINAL}?[ ._-]{{0,2}}"
@@ -120,14 +126,16 @@ _ONLY_YEAR = re.compile(YEAR)
 
 def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[list[int], int]:
     """Follows `E01` through `E02`, `-03` or ` - S01E04`."""
-    found = [first]
+    found, had_range = [first], False
     while (more := _NEXT_EPISODE.match(text, at)) and not TAG.match(text, more.start("n")):
         gap, number = more["gap"], int(more["n"])
         repeated = more["s"] or more["x"]
         if repeated and int(repeated) != season:
             break
         # With no letter of its own, a number after a space or " - " starts the episode's title.
-        if not more["mark"] and (gap in ("", " ", ".") or (gap == " - " and season is not None)):
+        next_one = more["n"] == f"0{found[-1] + 1}" and gap in (" ", ".")
+        apart = gap in ("", " ", ".") or (gap == " - " and season is not None)
+        if not more["mark"] and apart and not next_one:
             break
         if not more["mark"] and gap == " - " and re.match(r"[ ._][^\W\d]", text[more.end() :]):
             break
@@ -140,13 +148,16 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
         if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
             break
         ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to", "à", "ao", "al")
-        found += span(found[-1] + 1, number) if ranged and len(found) < LONGEST_RANGE else [number]
+        found += span(found[-1] + 1, number) if ranged and not had_range else [number]
+        had_range = had_range or ranged  # a second dash makes it a list: `x03 - x04 - x15`
         at = more.end()
     return found, at
 
 
-def _is_title(text: str, cross: re.Match[str], anime: bool) -> bool:
-    """`4x4 (2019)`, `[Group] 3x3 Eyes`."""
+def _is_not_numbering(text: str, cross: re.Match[str], anime: bool) -> bool:
+    """`4x4 (2019)`, `[Group] 3x3 Eyes`, and `16x9` among the tags."""
+    if len(cross[3]) == 1 and TAG.search(text, 0, cross.start()):
+        return True
     before_year = re.match(rf"[ ._(]+{YEAR}", text[cross.end() :])
     return cross[1] == cross[3] and bool(before_year or (anime and not cross.start()))
 
@@ -155,7 +166,7 @@ def _both(text: str, anime: bool) -> Mark | None:
     seasons: tuple[int, ...]
     if found := _BOTH.search(text):
         seasons, first = (int(found[1]),), int(found[2])
-    elif (found := _CROSS.search(text)) and not _is_title(text, found, anime):
+    elif (found := _CROSS.search(text)) and not _is_not_numbering(text, found, anime):
         seasons, first = span(int(found[1]), _int(found[2])), int(found[3])
     elif found := _CHAPTER.search(text):
         episodes = span(int(found[2]), _int(found[3]))
@@ -184,9 +195,11 @@ def _season_list(text: str, found: re.Match[str], single: bool) -> Mark:
             # `S2 - 07` and `S01 04` go on to an episode, where `Season 1 - 6` is a range.
             worded = len(found[0]) > len(found[1]) + 1 and not text.startswith(" - ", more.end())
             plural = "seasons" in found[0].lower()
-            if sign == "-" and len(gap) == 3 and not plural and (single or not worded):
+            closed = text.startswith((")", "]"), more.end())
+            if sign == "-" and len(gap) == 3 and not (plural or closed) and (single or not worded):
                 break
-            if not sign and (padded or number != seasons[-1] + 1):
+            goes_on = len(seasons) > 1 or text.startswith(f" {number + 1:02}", more.end())
+            if not sign and ((padded and not goes_on) or number != seasons[-1] + 1):
                 break
             if _COUNT.match(text, more.end()) and sign in ("", ":", ","):
                 break
@@ -201,7 +214,7 @@ def _season(text: str, single: bool) -> Mark | None:
     before = _SEASON_BEFORE.search(text)
     if before and _number_comes_first(text, before, after):
         numbers = [int(before[1]), *map(int, _NUMBER.findall(before[2]))]
-        listed = "," in before[2] or "и" in before[2]
+        listed = re.search("[,&]| (?:[иey]|and) ", before[2])
         seasons = tuple(sorted(set(numbers))) if listed else span(numbers[0], numbers[-1])
         if len(seasons) == 1 and before["word"].lower() in ("seasons", "temporadas", "сезона"):
             seasons = span(1, seasons[0])  # `7 Seasons` counts them

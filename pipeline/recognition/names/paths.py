@@ -24,6 +24,8 @@ def split_path(name: str) -> list[str]:
         return [name]
     parts = [name[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(name)], strict=True)]
     first = parts[0]
+    if len(parts[-1]) < 4 and not name.startswith("/"):
+        return [name]  # `Season 1/2`
     if not (
         "\\" in name
         or not first

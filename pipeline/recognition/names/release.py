@@ -55,7 +55,10 @@ _DASH = re.compile(r"[ ._]-[ ._]")
 _PLAIN_TITLE = re.compile(r"(?:[^\W_]|[ .'’,:!?&]|(?<! )-)+")
 _TWO_REELS = re.compile(r"(?i)[12] ?of ?2")
 _NUMBERED_PART = re.compile(r"(?i)(?:episode|эпизод)\D+\d")
-_ABSOLUTE = re.compile(r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9])[ ._(\[-]*$")
+_ABSOLUTE = re.compile(
+    r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9]|\d\d\d?(?= \($))[ ._(\[-]*$"
+)
+_PADDED = re.compile(rf"{START}0\d{END}")
 _ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
 _BACKWARDS = re.compile(r"[._-](?:p027|p0801)[._-]|[._-]\d\dE\d\dS[._-]")
 _SEPARATORS = " ._-,()[]"
@@ -91,6 +94,8 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
         if found := number or guess:
             marks = [*marks, found]
             basis = Basis.FREE_NUMBER if guess else Basis.CONVENTION
+        elif year and not marks and _PADDED.search(text, year.end(), stop):
+            basis = Basis.WORDS  # `Show 2016 Week 03`: a year alone does not make this a film
     seasons, episodes = numbers_in(marks)
 
     marks = sorted(marks + taken, key=lambda mark: mark.start)
@@ -100,6 +105,9 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     closed = end in (year and year.start(), *(mark.start for mark in marks))
     tagged = tag < len(text)
     titles = read_titles(raw, anime=fansub and bool(marks), before_tags=tagged and not closed)
+
+    if numbered_first and marks[0].seasons and episodes:
+        titles = []
 
     kind: Kind | None = None
     one_off = not year and BROADCAST.search(text) and _ONE_OFF.search(text)

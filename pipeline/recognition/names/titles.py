@@ -18,6 +18,7 @@ _QUOTED = re.compile(r"^[\"'«“]([^\"«»“”]+)[\"'»”]$")
 _COUNTRY = re.compile("US|UK|AU|NZ|CA")
 _AKA = re.compile(r" (?:aka|a\.k\.a\.?|a k a) | / | \| ", re.I)
 _INITIALS = re.compile(r"(?<![^\W_])((?:[A-ZА-Я]\.){2,}(?:[A-ZА-Я](?![^\W_]))?)")
+_LAST_INITIAL = re.compile(r"(?<=[A-ZА-Я]\.[A-ZА-Я]\.[A-ZА-Я])$")  # its dot goes as a separator
 _FOREIGN = f"{CJK}\u0590-\u06ff\u0900-\u0e7f"
 _FOREIGN_RUN = re.compile(f"[{_FOREIGN}](?:.*[{_FOREIGN}])?")
 _CYRILLIC_THEN_LATIN = re.compile(r"([^A-Za-z]*[Ѐ-ӿ]{3}[\d .!?]*)[ /-]+([A-Z][^Ѐ-ӿ]{3,})")
@@ -29,7 +30,7 @@ def _spaced(raw: str) -> str:
     if raw.count(".") > raw.count(" ") and not re.search(r"\. |\.\.\.", raw):
         pieces = _INITIALS.split(raw)
         raw = "".join(p + " " if i % 2 else p.replace(".", " ") for i, p in enumerate(pieces))
-    return " ".join(raw.split())
+    return _LAST_INITIAL.sub(".", " ".join(raw.split()))
 
 
 def _without_labels(raw: str, before_tags: bool) -> str:
