@@ -6,15 +6,13 @@ from pipeline.cli.launcher import programs
 from pipeline.cli.launcher.errors import LaunchError
 
 _MANAGERS = ("apt-get", "dnf", "pacman", "apk")
-GIT = programs.Need("git", ("git",), dict.fromkeys((*_MANAGERS, "brew", "micromamba"), "git"))
 CHROMIUM = programs.Need(
     "Chromium", ("chromium", "chromium-browser"), dict.fromkeys(_MANAGERS, "chromium")
 )
 
 if __name__ == "__main__":
+    extra = [CHROMIUM] if "--browser" in sys.argv else []
     try:
-        programs.ensure(
-            [*programs.BY_SERVER.values(), *([GIT, CHROMIUM] if "--browser" in sys.argv else [])]
-        )
+        programs.ensure([*programs.BY_SERVER.values(), *extra], replaceable=False)
     except LaunchError as error:
         sys.exit(str(error))

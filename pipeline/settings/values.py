@@ -18,6 +18,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, PlainVa
 from pipeline.settings.path_map import PathMap
 
 _LONGEST = timedelta(days=36500)  # "now + duration" must stay a date that Python can hold
+_DATABASE_URL = re.compile(r"postgres(ql)?://(([^@/%]|%[0-9A-Fa-f]{2})*@)?[^@?]*(\?.*)?")
 _UNIT_WORD = re.compile(r"(?<=\d)(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay|(w)eek)s?")
 
 
@@ -72,8 +73,12 @@ def _secret(check: Callable[[str], str]) -> AfterValidator:
 
 
 def _database(url: str) -> str:
-    if not url.startswith(("postgresql://", "postgres://")) and not re.match(r"\w+\s*=", url):
-        raise ValueError("must be an address such as postgresql://user:password@host:5432/magshelf")
+    # libpq would take the rest of an unescaped password for the host, and name it in its errors.
+    if not (_DATABASE_URL.fullmatch(url) or re.match(r"\w+\s*=", url)):
+        raise ValueError(
+            "must be an address such as postgresql://user:password@host:5432/magshelf, "
+            "with @, / and % in the password written as %40, %2F and %25"
+        )
     return url
 
 

@@ -31,7 +31,7 @@ _UNDER_WAY = ("catched", "downloading", "completed")
 
 
 def show(*, stay: bool) -> None:
-    programs.ensure(list(programs.BY_SERVER.values()))
+    programs.ensure(list(programs.BY_SERVER.values()), replaceable=False)
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     with tempfile.TemporaryDirectory(prefix="magshelf-demo-") as temporary:
         folder = Path(temporary)

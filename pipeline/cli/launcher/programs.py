@@ -91,7 +91,8 @@ def on_terminal() -> bool:
     return os.isatty(0) and os.isatty(1)
 
 
-def ensure(needs: Sequence[Need]) -> None:
+def ensure(needs: Sequence[Need], *, replaceable: bool = True) -> None:
+    """`replaceable` says whether a server named in the settings would do instead."""
     missing = [need for need in needs if not need.find_all()]
     if not missing:
         return
@@ -106,8 +107,9 @@ def ensure(needs: Sequence[Need]) -> None:
         message = f"Not installed: {_titles(missing)}."
         if commands := install_commands(missing, may_be_root=True):
             message += f" To install, run:\n\n  {_line(commands)}\n"
-        if settings := [need.instead for need in missing if need.instead]:
-            message += f"\nTo use servers that you already have, set {', '.join(settings)}."
+        if replaceable:
+            settings = ", ".join(need.instead for need in missing)
+            message += f"\nTo use servers that you already have, set {settings}."
         raise LaunchError(message)
 
 

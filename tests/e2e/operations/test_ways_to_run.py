@@ -63,7 +63,7 @@ def test_an_ordinary_user_on_a_terminal_is_asked_which_qbittorrent_to_use(
         "that you already run? [y/N]": "y",
         "web address": qbittorrent.url.removeprefix("http://"),
         "user name": "",
-        "password": qbittorrent.password,
+        "password: ": qbittorrent.password,  # the space comes once the echo is off
     }.items():
         wait_for(lambda question=question: shows(question), question)
         os.write(keyboard, f"{answer}\n".encode())
