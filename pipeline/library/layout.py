@@ -147,7 +147,7 @@ def _visible(name: str) -> str:
 
 
 def _split(name: str) -> tuple[str, str]:
-    stem, dot, extension = name.rpartition(".")
+    stem, dot, extension = name.rstrip().rpartition(".")
     if dot and extension.isascii() and extension.isalnum() and len(extension) < _MAX_EXTENSION:
         return stem, f".{extension}"
     return name, ""

@@ -42,7 +42,8 @@ _FOLDER = re.compile(
     r"|материалы))?(?: \d+)?$|^(?:others?|scenes|shorts|clips|misc|клипы|разное|прочее)$"
 )
 _ANIME = re.compile(
-    r"(?<![^\W\d])nc[ -]?(?:op|ed)(?:\b|\d)|\bcreditless\b|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
+    r"(?<![^\W\d])nc[ -]?(?:op|ed)(?:\b|\d)|\bcreditless\b"
+    r"|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
     r"|(?: - |\[)(?:op|ed|pv|cm|menu|opening|ending|preview|trailer|teaser) ?\d{0,2}[a-c]?(?:v\d)?"
     r"(?= ?[\[\](]|$)|^(?:op|ed|pv|cm) ?\d{0,2}$"
     r"|[ .](?-i:OP|ED|PV) ?\d{0,2}(?=[ .]?[\[(]|$)",

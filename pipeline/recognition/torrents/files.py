@@ -69,10 +69,10 @@ def sort_files(
 def _read(file: TorrentFile, has_top: bool, told: FileCorrection) -> File:
     *folders, name = file.path.split("/")
     folders = folders[has_top:]
-    stem, dot, extension = name.rpartition(".")
+    stem, dot, extension = name.rstrip().rpartition(".")
     if not dot:
         stem, extension = name, ""
-    extension = extension.strip().lower()
+    extension = extension.lower()
     form = FORMS.get(extension, Form.ARCHIVE if VOLUME.fullmatch(extension) else Form.OTHER)
     disc_path = ""
     start = next((i for i, folder in enumerate(folders) if folder.upper() in _DISC_FOLDERS), None)

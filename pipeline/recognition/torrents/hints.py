@@ -16,8 +16,8 @@ _NOT_NUMBER = re.compile(
     r"|перв\w+|втор\w+|трет\w+)(?: season| сезон| года?)?\b(?:,? (?:а|but)\b)?",
     re.I,
 )
-_KIND_CLAUSE = re.compile(rf"{_KIND}(?: |$)", re.I)
-_KIND_LAST = re.compile(rf" (?:is (?=an? )|[-—–] (?:это )?|это ){_KIND}$", re.I)
+_KIND_CLAUSE = re.compile(rf"{_KIND}(?:[ .:!]+|$)", re.I)
+_KIND_LAST = re.compile(rf" (?:is (?=an? )|[-—–] (?:это )?|это ){_KIND}[.!]*$", re.I)
 _OPENING = re.compile(
     r"(?:(?i:it['’]?s|that['’]s|это|эт|вообще-то|на самом деле|кажется|наверное|там|тут|actually"
     r"|i think|should be|должен быть|поставь|же)\b|(?:[Ii]t|[Tt]his|[Tt]hat|[Tt]hese) (?:is|are)\b"

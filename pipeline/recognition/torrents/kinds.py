@@ -29,7 +29,7 @@ def choose_kind(
         return evidence.wishes.kind
     if any(file.told.episodes or file.told.season is not None for file in main):
         return "series"
-    if all(file.told.title for file in main if file.linkable):
+    if {bool(file.told.title) for file in main if file.linkable} == {True}:
         return "movie"
 
     spelt = [mark for file, mark in marks.items() if not mark.bare and not _in_title(file, mark)]

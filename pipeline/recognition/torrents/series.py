@@ -113,7 +113,7 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
     if not evidence.top.firm or not evidence.top.title:
         inner = [*_folder_claims(first, slots), *inner]
         if not inner and len(slots) == 1:
-            inner = [replace(read_claim(first.stem), firm=False)] if film_name(first) else []
+            inner = [] if slots[first].start == 0 else [replace(read_claim(first.stem), firm=False)]
     elif len(claims) == 1 and _files_know_better(evidence.top, claims[0], slots[groups[0][0]]):
         evidence = replace(evidence, top=replace(evidence.top, title=claims[0].title))
     identity = identify(draft, "series", evidence, inner)
@@ -188,7 +188,7 @@ def _file_claim(files: list[File], slots: dict[File, Slot]) -> Claim:
         *({found[0] for found in YEAR.finditer(f.stem, slots[f].start or 0)} for f in files[:20])
     )
     mark = read_mark(file.stem) or lone_mark(file)
-    follows = mark and YEAR.match(file.stem[mark.end :].lstrip(" .-(["))
+    follows = mark and YEAR.match(file.stem[mark.end :].lstrip(" .(["))
     tagged_after = re.search(r"(?:19|20)\d\d[ .)\]]{0,3}[\[(]?$", _before_tags(file.stem))
     if len(years) == 1 and (len(files) > 1 or (follows and tagged_after)):
         return replace(claim, year=int(years.pop()))

@@ -1,0 +1,83 @@
+import unicodedata
+
+import pytest
+
+from pipeline.library.layout import folder_name, target
+from pipeline.recognition.model import Entry, Role, Work
+
+FILM = Work(kind="movie", title="Heat", year=1995)
+SERIES = Work(kind="series", title="Dark", year=2017, tmdb_id=70523)
+
+
+def entry(source="a.mkv", role=Role.VIDEO, **fields):
+    return Entry(source=source, work=0, role=role, **fields)
+
+
+@pytest.mark.parametrize(
+    ("title", "folder"),
+    [
+        ("Mad Max: Fury Road", "Mad Max - Fury Road"),
+        ("Face/Off", "Face-Off"),
+        ('What? "If" <*>', "What If"),
+        ("...And Justice for All.", "And Justice for All"),
+        ("..", "Untitled"),
+        ("a\x00b\nc", "a b c"),
+        (unicodedata.normalize("NFD", "Ёжик"), "Ёжик"),
+        ("Subs", "Subs_"),
+        ("Shorts", "Shorts_"),
+        ("Sample This", "Sample_ This"),
+        ("Big-Short", "Big-Short_"),
+    ],
+)
+def test_a_folder_is_safe_and_jellyfin_does_not_ignore_it(title, folder):
+    assert folder_name(Work(kind="movie", title=title)) == folder
+
+
+def test_the_id_is_in_a_films_file_name_and_not_in_an_episodes():
+    film = FILM.model_copy(update={"tmdb_id": 949})
+    assert target(film, entry()).name == "Heat (1995) [tmdbid-949].mkv"
+    episode = target(SERIES, entry(season=1, episodes=(3, 4)))
+    assert str(episode) == "Dark (2017) [tmdbid-70523]/Season 01/Dark (2017) S01E03-E04.mkv"
+
+
+def test_a_version_starts_with_the_name_of_the_folder_that_it_joins():
+    folder = "Схватка [imdbid-tt0113277]"
+    joined = target(FILM, entry(version="720p"), folder=folder, version="2160p")
+    assert joined.parts == (folder, f"{folder} - 2160p.mkv")
+
+
+@pytest.mark.parametrize("folder", ["", "..", "a/b", "/etc"])
+def test_a_folder_to_join_is_one_component(folder):
+    with pytest.raises(ValueError, match="one folder"):
+        target(FILM, entry(), folder=folder)
+
+
+@pytest.mark.parametrize("folder", [None, "Ж" * 127])
+def test_long_names_are_cut_by_bytes_and_keep_their_tag_and_tokens(folder):
+    work = Work(kind="series", title="Ж" * 300, year=2020)
+    place = {"season": 2, "episodes": (10, 11)}
+    video = target(work, entry(**place), folder=folder)
+    tracks = {
+        target(
+            work,
+            entry("a.srt", Role.SIDECAR, tokens=("Студия" * 30 + end, "forced", "ru"), **place),
+            folder=folder,
+        )
+        for end in "ab"
+    }
+    assert video.name.endswith(" S02E10-E11.mkv") and len(tracks) == 2
+    for track in tracks:
+        assert track.name.startswith(f"{video.stem}.С") and track.name.endswith(".forced.ru.srt")
+        assert all(len(part.encode()) <= 255 for part in track.parts)
+
+
+def test_a_long_film_keeps_its_year_and_its_versions_keep_the_folders_name():
+    work = Work(kind="movie", title="Ж" * 300, year=2020, tmdb_id=1234567)
+    folder, name = target(work, entry(version="Directors Cut")).parts
+    assert folder.endswith(" (2020) [tmdbid-1234567]")
+    assert name == f"{folder} - Directors Cut.mkv"
+
+
+def test_a_discs_path_cannot_climb_out():
+    disc = entry(role=Role.DISC, name="BDMV/../../x.m2ts")
+    assert str(target(FILM, disc)) == "Heat (1995)/BDMV/_/_/x.m2ts"

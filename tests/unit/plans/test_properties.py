@@ -1,0 +1,71 @@
+"""No torrent, hint or correction yields an unsafe path or two files on one target."""
+
+import random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pipeline.recognition.model import Correction, FileCorrection, Release, TorrentFile
+from pipeline.recognition.planner import make_plan
+from tests.bench.fuzz_plans import PIECES, SHAPES, mutant, shaped
+from tests.bench.plans import CASES, pack, read_cases
+from tests.unit.plans.building import check_invariants
+
+NAMES = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=6).map("".join)
+PATHS = st.tuples(
+    st.sampled_from(["", "Heat (1995)/", "Dark S01/", "Dark S01/Extras/", "../", "/", "a/BDMV/"]),
+    NAMES,
+    st.sampled_from([".mkv", ".MKV", ".avi", ".srt", ".mka", ".m2ts", ""]),
+).map("".join)
+NUMBERS = st.none() | st.integers(-1, 30) | st.integers(-(10**30), 10**30)
+
+
+@st.composite
+def corrected_torrents(draw):
+    paths = draw(st.lists(PATHS, max_size=6))
+    files = tuple(TorrentFile(path=path, size=draw(st.integers(0, 10))) for path in paths)
+    fields = {"title": st.none() | NAMES, "year": NUMBERS, "season": NUMBERS}
+    episodes = st.none() | st.lists(st.integers(-1, 10**30), max_size=3).map(tuple)
+    told = st.builds(FileCorrection, extra=st.booleans(), episodes=episodes, **fields)
+    correction = st.builds(
+        Correction,
+        kind=st.sampled_from([None, "movie", "series"]),
+        tmdb_id=NUMBERS,
+        hint=NAMES,
+        files=st.dictionaries(st.sampled_from(paths or [""]), told, max_size=3),
+        **fields,
+    )
+    torrent = Release(name=draw(NAMES), context=draw(NAMES), files=files)
+    return torrent, draw(st.none() | correction)
+
+
+@settings(
+    max_examples=150,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+@given(corrected_torrents())
+def test_any_torrent_and_correction_give_safe_and_distinct_targets(drawn):
+    torrent, correction = drawn
+    check_invariants(torrent, make_plan(torrent, correction))
+
+
+def test_mangled_real_torrents_give_safe_and_distinct_targets():
+    rng, cases = random.Random(1), read_cases(CASES / "torrents-third.jsonl")
+    for _ in range(300):
+        torrent, correction = mutant(rng, cases)
+        check_invariants(torrent, make_plan(torrent, correction))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_many_files_of_one_awkward_shape_give_distinct_targets(shape):
+    torrent = shaped(SHAPES[shape], 70)
+    check_invariants(torrent, make_plan(torrent))
+
+
+def test_a_torrent_of_twenty_thousand_files_is_planned_whole():
+    made = make_plan(pack(20_000))
+    assert made.sure and len(made.entries) == 20_000
