@@ -20,12 +20,16 @@ MAX_JSON_BYTES = 13 * MIB  # the source and the context at their limit, with eve
 MAX_FORM_BYTES = 256 * MIB
 
 
-def _capped(request: Request, limit: int) -> Request:
-    too_large = text(
-        "The request is larger than {limit} MiB. Send it in several parts.", limit=limit // MIB
+def _too_large(limit: int) -> TooLarge:
+    mib = limit // MIB
+    return TooLarge(
+        text("The request is larger than {limit} MiB. Send it in several parts.", limit=mib)
     )
+
+
+def _capped(request: Request, limit: int) -> Request:
     if int(request.headers.get("content-length", 0)) > limit:
-        raise TooLarge(too_large)
+        raise _too_large(limit)
     received = 0
 
     async def receive() -> Message:
@@ -33,7 +37,7 @@ def _capped(request: Request, limit: int) -> Request:
         message = await request.receive()
         received += len(message.get("body", b""))
         if received > limit:
-            raise TooLarge(too_large)
+            raise _too_large(limit)
         return message
 
     return Request(request.scope, receive)
@@ -44,11 +48,16 @@ async def json_body(request: Request, model: type[Model]) -> Model:
     body = await _capped(request, MAX_JSON_BYTES).body()
     try:
         # Not pydantic's parser: it refuses a BOM, and half an emoji that a client has cut.
-        return model.model_validate(json.loads(body if body.strip() else "{}"))
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        parsed = json.loads(body if body.strip() else "{}")
+    except (json.JSONDecodeError, UnicodeDecodeError):
         raise HTTPException(
-            400, 'The body is not JSON. Send JSON such as {"source": "magnet:?…"}.'
+            400,
+            'The body is not JSON. Send JSON such as {"source": "magnet:?…"}, '
+            "or .torrent files as the `file` parts of multipart/form-data.",
         ) from None
+    except (ValueError, RecursionError):
+        raise HTTPException(400, "The JSON is nested too deep, or has a huge number.") from None
+    return model.model_validate(parsed)
 
 
 def is_multipart(request: Request) -> bool:
@@ -56,13 +65,22 @@ def is_multipart(request: Request) -> bool:
 
 
 @asynccontextmanager
-async def form_body(request: Request) -> AsyncIterator[FormData]:
-    capped = _capped(request, MAX_FORM_BYTES)
+async def form_body(request: Request, limit: int = MAX_FORM_BYTES) -> AsyncIterator[FormData]:
     try:
-        form = await capped.form(max_files=MAX_LINKS + 1, max_part_size=MAX_TEXT_BYTES)
+        form = await _capped(request, limit).form(
+            max_files=MAX_LINKS + 1, max_part_size=MAX_TEXT_BYTES
+        )
     except HTTPException as error:
-        past_a_limit = error.detail.startswith(("Too many", "Part exceeded"))
-        raise HTTPException(413 if past_a_limit else 400, error.detail) from None
+        if not error.detail.startswith(("Too many", "Part exceeded", "Field exceeded")):
+            raise
+        raise TooLarge(
+            text(
+                "At most {links} links and files, and {size} MiB of text, are taken at once. "
+                "Send them in several parts.",
+                links=MAX_LINKS,
+                size=MAX_TEXT_BYTES // MIB,
+            )
+        ) from None
     try:
         yield form
     finally:

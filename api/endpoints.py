@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from api import bodies, schemas
 from api.problems import problem
 from pipeline import commands
+from pipeline.i18n import text
 from pipeline.intake.ingest import ingest
 from pipeline.intake.submission import read_submission
 from pipeline.lifecycle.download import Download
-from pipeline.recognition.model import Correction
 from pipeline.services import Services
 from pipeline.views import detail, views
 
@@ -27,7 +26,7 @@ def services_of(request: Request) -> Services:
 def download_id(request: Request) -> int:
     digits = request.path_params["id"]
     if not (digits.isascii() and digits.isdecimal() and len(digits) < len(str(schemas.MAX_ID))):
-        raise HTTPException(404, "There is no such download: an id is a whole number.")
+        raise commands.NotFound(text("There is no such download: an id is a whole number."))
     return int(digits)
 
 
@@ -136,8 +135,8 @@ async def remove(request: Request) -> Response:
 
 async def correct(request: Request) -> Response:
     """Correct the plan. The fields that are sent are laid over earlier corrections."""
-    correction = await bodies.json_body(request, Correction)
-    return await _on_download(request, commands.correct, correction)
+    body = await bodies.json_body(request, schemas.PlanRequest)
+    return await _on_download(request, commands.correct, body.correction())
 
 
 async def retry_all(request: Request) -> Response:

@@ -14,6 +14,7 @@ from api.schemas import Problem, Rejection
 from pipeline import commands
 from pipeline.i18n import ExplainedError
 from pipeline.intake.limits import TooLarge
+from pipeline.intake.scrubbing import clean_name
 from pipeline.store.database import Unavailable
 
 log = structlog.get_logger()
@@ -46,10 +47,10 @@ def _explained(request: Request, error: ExplainedError) -> Response:
 
 
 def _invalid(_: Request, error: ValidationError) -> Response:
-    """Names each field and its fault, but never echoes a value: it may hold a passkey."""
+    """Names each field and its fault. A value, or even a key, may hold a passkey."""
     faults = [
-        f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
-        for fault in error.errors()[:_ERRORS_SHOWN]
+        f"{clean_name('.'.join(map(str, fault['loc']))) or 'body'}: {fault['msg']}"
+        for fault in error.errors(include_input=False, include_url=False)[:_ERRORS_SHOWN]
     ]
     return problem(422, "; ".join(faults))
 

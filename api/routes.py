@@ -1,33 +1,20 @@
 """The JSON API's route table, with what each route takes and gives."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from itertools import groupby
 
-from pydantic import BaseModel
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from api import endpoints, schemas
+from api import endpoints, events, metrics, schemas
 from api.auth import require_bearer
-from pipeline.recognition.model import Correction
+from api.openapi import PREFIX, Endpoint, Operation, document
 from pipeline.views import DownloadDetail
 
-PREFIX = "/api/v1"
 
-Endpoint = Callable[[Request], Awaitable[Response]]
-
-
-@dataclass(frozen=True)
-class Operation:
-    method: str
-    path: str
-    endpoint: Endpoint
-    reply: type[BaseModel]
-    body: type[BaseModel] | None = None
-    query: type[BaseModel] | None = None
-    successes: tuple[int, ...] = (200,)
+async def openapi(request: Request) -> Response:
+    """Describe this API."""
+    return JSONResponse(document(OPERATIONS, request.app.state.prefix))
 
 
 OPERATIONS = [
@@ -38,6 +25,7 @@ OPERATIONS = [
         schemas.SubmitReply,
         schemas.SubmitRequest,
         successes=(200, 202),
+        takes_files=True,
     ),
     Operation(
         "GET", "/downloads", endpoints.list_downloads, schemas.DownloadList, query=schemas.ListQuery
@@ -54,7 +42,9 @@ OPERATIONS = [
     Operation(
         "POST", "/downloads/{id}/remove", endpoints.remove, DownloadDetail, schemas.RemoveRequest
     ),
-    Operation("PUT", "/downloads/{id}/plan", endpoints.correct, DownloadDetail, Correction),
+    Operation(
+        "PUT", "/downloads/{id}/plan", endpoints.correct, DownloadDetail, schemas.PlanRequest
+    ),
     Operation(
         "POST",
         "/reconcile",
@@ -63,13 +53,18 @@ OPERATIONS = [
         schemas.ReconcileRequest,
         successes=(202,),
     ),
+    Operation("GET", "/events", events.stream, events.EVENTS),
+    Operation("GET", "/openapi.json", openapi),
 ]
 
 
 def routes() -> list[Route]:
     """One route for each path, so that a wrong method is told all the right ones."""
     by_path = groupby(OPERATIONS, lambda operation: operation.path)
-    return [_route(path, {each.method: each.endpoint for each in same}) for path, same in by_path]
+    return [
+        *(_route(PREFIX + path, {op.method: op.endpoint for op in same}) for path, same in by_path),
+        _route("/metrics", {"GET": metrics.metrics}),
+    ]
 
 
 def _route(path: str, by_method: dict[str, Endpoint]) -> Route:
@@ -77,4 +72,4 @@ def _route(path: str, by_method: dict[str, Endpoint]) -> Route:
         require_bearer(request)
         return await by_method["GET" if request.method == "HEAD" else request.method](request)
 
-    return Route(PREFIX + path, endpoint, methods=list(by_method))
+    return Route(path, endpoint, methods=list(by_method))

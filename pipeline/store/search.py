@@ -80,3 +80,8 @@ class Search:
         for state, count in self.count_states(author).items():
             counts[group_of(state)] += count
         return {group: counts[group] for group in Group}
+
+    def count_undelivered(self) -> dict[str, int]:
+        """Notifications, by the channel that has yet to take them."""
+        rows = self._db.rows("SELECT channel, count(*) FROM deliveries GROUP BY channel")
+        return {row["channel"]: row["count"] for row in rows}

@@ -1,0 +1,97 @@
+"""Prometheus metrics. All but the request counts are read from Postgres and Redis at the scrape."""
+
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import redis
+from dramatiq.errors import DramatiqError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from api.endpoints import services_of
+from pipeline.lifecycle.reconciling import IncidentKind
+from pipeline.lifecycle.states import State
+from pipeline.queue import QUEUES
+from pipeline.services import Services
+from pipeline.store.database import Unavailable
+
+if TYPE_CHECKING:
+    from prometheus_client import CollectorRegistry
+
+
+async def metrics(request: Request) -> Response:
+    state = request.app.state
+    return await run_in_threadpool(
+        _scrape, services_of(request), dict(state.requests), state.news.readers
+    )
+
+
+def _scrape(
+    services: Services, requests: Mapping[tuple[str, str, int], int], streams: int
+) -> Response:
+    import prometheus_client as prometheus  # few people scrape, and the process stays small
+    from prometheus_client.core import CounterMetricFamily
+
+    class Requests:
+        def collect(self) -> list[CounterMetricFamily]:
+            family = CounterMetricFamily(
+                "magshelf_http_requests", "Requests answered", labels=["method", "route", "status"]
+            )
+            for (method, route, status), count in sorted(requests.items()):
+                family.add_metric([method, route, str(status)], count)
+            return [family]
+
+    registry = prometheus.CollectorRegistry()
+    registry.register(Requests())
+    prometheus.ProcessCollector(registry=registry)
+    _gauge(registry, "event_streams", "Open event streams", streams)
+    up = {"postgres": _from_postgres(registry, services), "redis": _from_redis(registry, services)}
+    _gauges(registry, "server_up", "Whether it answered this scrape", "server", up)
+    return Response(
+        prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4
+    )
+
+
+def _from_postgres(registry: "CollectorRegistry", services: Services) -> bool:
+    store = services.store
+    try:
+        states = {str(state): 0 for state in State} | store.search.count_states()
+        undelivered = {"webhook": 0, "telegram": 0} | store.search.count_undelivered()
+        alerted = {kind: each.alerted for kind, each in store.incidents.open().items()}
+    except Unavailable:
+        return False
+    incidents = {str(kind): False for kind in IncidentKind} | alerted
+    _gauges(registry, "downloads", "Downloads", "state", states)
+    _gauges(registry, "incidents", "Open incidents", "kind", incidents)
+    _gauges(registry, "notifications_undelivered", "Notifications owed", "channel", undelivered)
+    return True
+
+
+def _from_redis(registry: "CollectorRegistry", services: Services) -> bool:
+    try:
+        beat = services.live.last_beat()
+        backlog = {name: services.queue.broker.backlog(name) for name in QUEUES}
+    except (redis.RedisError, DramatiqError):
+        return False
+    age = max(0, time.time() - beat) if beat else float("inf")
+    _gauges(registry, "queue_backlog", "Messages not yet finished", "queue", backlog)
+    _gauge(registry, "worker_heartbeat_age_seconds", "Since a worker ran the scheduler", age)
+    return True
+
+
+def _gauge(registry: "CollectorRegistry", name: str, about: str, value: float) -> None:
+    from prometheus_client import Gauge
+
+    Gauge(f"magshelf_{name}", about, registry=registry).set(value)
+
+
+def _gauges(
+    registry: "CollectorRegistry", name: str, about: str, label: str, values: Mapping[str, float]
+) -> None:
+    from prometheus_client import Gauge
+
+    gauge = Gauge(f"magshelf_{name}", about, [label], registry=registry)
+    for key, value in values.items():
+        gauge.labels(key).set(value)

@@ -1,0 +1,132 @@
+"""What a route takes and gives, and the OpenAPI 3.1 document made from that."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from starlette.requests import Request
+from starlette.responses import Response
+
+from api.schemas import MAX_ID, Problem
+
+PREFIX = "/api/v1"
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+Model = type[BaseModel]
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """The endpoint's name and docstring are the operation's id and summary."""
+
+    method: str
+    path: str
+    endpoint: Endpoint
+    reply: Model | Mapping[str, Model] | None = None  # a mapping is a stream's events, by name
+    body: Model | None = None
+    query: Model | None = None
+    successes: tuple[int, ...] = (200,)
+    takes_files: bool = False
+
+
+_STATUSES = {
+    200: "Done",
+    202: "Accepted; the work goes on in the background",
+    400: "The body cannot be read",
+    401: "The token is missing or wrong",
+    404: "There is no such download",
+    409: "The download's state, or the safety of its files, forbids it",
+    413: "Past a limit; nothing was taken",
+    422: "The request makes no sense",
+    503: "Postgres does not answer",
+}
+_ID = {
+    "name": "id",
+    "in": "path",
+    "required": True,
+    "schema": {"type": "integer", "minimum": 1, "maximum": MAX_ID},
+}
+_FILES = {
+    "type": "object",
+    "properties": {
+        "file": {
+            "type": "array",
+            "items": {"type": "string", "format": "binary"},
+            "description": ".torrent files",
+        },
+        "source": {"type": "string", "description": "Pasted text with magnet links"},
+        "context": {"type": "string", "description": "A note on all of them"},
+    },
+}
+
+
+def document(operations: Sequence[Operation], mounted_at: str) -> Json:
+    models: list[tuple[Model, JsonSchemaMode]] = [(Problem, "serialization")]
+    for each in operations:
+        replies = each.reply.values() if isinstance(each.reply, Mapping) else [each.reply]
+        models += [(model, "serialization") for model in replies if model]
+        models += [(model, "validation") for model in (each.body, each.query) if model]
+    found, definitions = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    references: dict[Any, Json] = {model: reference for (model, _), reference in found.items()}
+    schemas = definitions["$defs"]
+
+    paths: dict[str, Json] = {}
+    for each in operations:
+        query = schemas.pop(each.query.__name__)["properties"] if each.query else {}
+        paths.setdefault(each.path, {})[each.method.lower()] = _operation(each, query, references)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Magshelf", "version": "1"},
+        "servers": [{"url": mounted_at + PREFIX}],
+        "security": [{"token": []}],
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operation(operation: Operation, query: Json, references: Mapping[Model, Json]) -> Json:
+    parameters = [{"name": name, "in": "query", "schema": query[name]} for name in query]
+    problem = {"application/problem+json": {"schema": references[Problem]}}
+    contents = dict.fromkeys(operation.successes, _reply(operation, references))
+    contents |= dict.fromkeys(_failures(operation), problem)
+    described: Json = {
+        "operationId": operation.endpoint.__name__,
+        "summary": operation.endpoint.__doc__,
+        "parameters": [_ID, *parameters] if "{id}" in operation.path else parameters,
+        "responses": {
+            str(status): {"description": _STATUSES[status], "content": contents[status]}
+            for status in sorted(contents)
+        },
+    }
+    if body := operation.body:
+        content = {"application/json": {"schema": references[body]}}
+        if operation.takes_files:
+            content["multipart/form-data"] = {"schema": _FILES}
+        required = any(field.is_required() for field in body.model_fields.values())
+        described["requestBody"] = {"required": required, "content": content}
+    return described
+
+
+def _reply(operation: Operation, references: Mapping[Model, Json]) -> Json:
+    reply = operation.reply
+    if isinstance(reply, Mapping):
+        events = {name: references[model] for name, model in reply.items()}
+        return {"text/event-stream": {"schema": {"type": "string"}, "x-events": events}}
+    return {"application/json": {"schema": references[reply] if reply else {"type": "object"}}}
+
+
+def _failures(operation: Operation) -> set[int]:
+    statuses = {401, 503}
+    if operation.body:
+        statuses |= {400, 413, 422}
+    if operation.query:
+        statuses |= {422}
+    if "{id}" in operation.path:
+        statuses |= {404} if operation.method == "GET" else {404, 409}
+    return statuses

@@ -1,0 +1,139 @@
+"""The pages' route table, and the gate that every page is behind."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from api import bodies, problems
+from api.openapi import PREFIX
+from api.pages import access, actions, corrections, download, listing, status, stream
+from api.pages.visit import A_YEAR, LANGUAGE_COOKIE, LANGUAGES, Visit
+from pipeline.i18n import ExplainedError, text
+from pipeline.intake.limits import MIB
+from pipeline.store.database import Unavailable
+
+Handler = Callable[[Visit], Response]
+
+SIGN_IN = "/sign-in"
+
+PAGES: dict[str, dict[str, Handler]] = {
+    SIGN_IN: {"GET": access.sign_in_form, "POST": access.sign_in},
+    "/sign-out": {"POST": access.sign_out},
+    "/": {"GET": listing.show, "POST": listing.add},
+    "/welcome": {"POST": listing.dismiss_welcome},
+    "/retry": {"POST": actions.retry_all},
+    "/stream": {"GET": stream.follow},
+    "/downloads/{id}": {"GET": download.show},
+    "/downloads/{id}/approve": {"POST": actions.approve},
+    "/downloads/{id}/retry": {"POST": actions.retry},
+    "/downloads/{id}/relink": {"POST": actions.relink},
+    "/downloads/{id}/cancel": {"GET": actions.ask_cancel, "POST": actions.cancel},
+    "/downloads/{id}/undo": {"GET": actions.ask_undo, "POST": actions.undo},
+    "/downloads/{id}/remove": {"GET": actions.ask_remove, "POST": actions.remove},
+    "/downloads/{id}/plan": {"POST": corrections.correct},
+    "/downloads/{id}/keep": {"GET": corrections.ask_keep, "POST": corrections.keep},
+    "/downloads/{id}/replace": {"GET": corrections.ask_replace, "POST": corrections.replace},
+    "/downloads/{id}/file": {"GET": corrections.ask_file, "POST": corrections.correct_file},
+    "/status": {"GET": status.show},
+    "/status/findings": {"GET": status.findings, "POST": status.findings},
+    "/status/reconcile": {"POST": status.reconcile},
+    "/status/loss": {"GET": status.ask_loss, "POST": status.confirm_loss},
+}
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class _Static(StaticFiles):
+    def file_response(
+        self,
+        full_path: str | os.PathLike[str],
+        stat_result: os.stat_result,
+        scope: Scope,
+        status_code: int = 200,
+    ) -> Response:
+        """Revalidated each time, so that a new release never runs an old script."""
+        response = super().file_response(full_path, stat_result, scope, status_code)
+        response.headers.update(HEADERS | {"Cache-Control": "no-cache"})
+        return response
+
+
+def routes() -> list[BaseRoute]:
+    static = Mount("/static", _Static(directory=Path(__file__).parent / "static"))
+    return [*(_route(path, handlers) for path, handlers in PAGES.items()), static]
+
+
+def not_found(request: Request, _: Exception) -> Response:
+    visit = Visit(request)
+    if visit.path.startswith(PREFIX) or "text/html" not in request.headers.get("accept", ""):
+        return problems.problem(404, f"There is no such route. {PREFIX}/openapi.json lists them.")
+    return _guarded(visit.fail(404, text("There is no such page.")))
+
+
+def _guarded(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _route(path: str, handlers: dict[str, Handler]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(request)
+        handler = handlers["POST" if request.method == "POST" else "GET"]
+        try:
+            refusal = await _admit(visit, public=path == SIGN_IN)
+            response = refusal or await run_in_threadpool(handler, visit)
+        except ExplainedError as error:
+            response = visit.fail(problems.STATUSES[type(error)], error.reason)
+        except HTTPException:
+            response = visit.fail(400, text("The form could not be read. Send it again."))
+        except Unavailable:
+            away = text("The database does not answer. If this lasts, run “magshelf doctor”.")
+            response = visit.fail(503, away)
+        return _guarded(response)
+
+    return Route(path, endpoint, methods=list(handlers))
+
+
+async def _admit(visit: Visit, *, public: bool) -> Response | None:
+    """Read the form of one who may send it; answer anyone else in the page's stead."""
+    posting = visit.request.method == "POST"
+    if not public:
+        visit.signed_in = await run_in_threadpool(access.has_session, visit)
+        if not visit.signed_in:
+            returns = not posting and not visit.is_htmx and visit.path != "/"
+            return visit.redirect(SIGN_IN, next=returns and visit.path)
+    if not posting:
+        return _switch_language(visit)
+    if not access.is_from_another_site(visit):
+        async with bodies.form_body(
+            visit.request, MIB if public else bodies.MAX_FORM_BYTES
+        ) as form:
+            visit.form = {name: bodies.field(form, name) for name in form}
+            if public or access.is_our_form(visit):
+                visit.files = await bodies.uploads(form)
+                return None
+    return visit.fail(403, text("This form is stale, or from another site. Reload the page."))
+
+
+def _switch_language(visit: Visit) -> Response | None:
+    query = dict(visit.query)
+    if language := LANGUAGES.get(query.pop("lang", "")):
+        return visit.remember(
+            visit.redirect(visit.path, **query), LANGUAGE_COOKIE, language, A_YEAR
+        )
+    return None

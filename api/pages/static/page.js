@@ -1,0 +1,164 @@
+// What every page does: stay current, ask questions in a dialog, and say how a form fared.
+
+const byId = (id) => document.getElementById(id);
+const live = byId("live");
+const dialog = byId("dialog");
+const on = (name, listener) => document.addEventListener(name, listener);
+
+// Staying current
+
+let pressed = false;
+let stale = false;
+
+function refresh() {
+  if (live) htmx.trigger(live, "refresh");
+}
+
+// A click is lost if its button is swapped between the press and the release, and so is a selection.
+const inUse = () => pressed || (!getSelection().isCollapsed && live.contains(getSelection().anchorNode));
+
+function catchUp() {
+  if (stale && !inUse()) {
+    stale = false;
+    refresh();
+  }
+}
+
+on("pointerdown", () => (pressed = true));
+for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
+  on(name, () => setTimeout(() => ((pressed = false), catchUp())));
+}
+on("selectionchange", catchUp);
+
+// A browser opens six connections to a host at most, so only a page in view holds a stream.
+const stream = document.body.appendChild(document.createElement("div"));
+
+function follow() {
+  htmx.swap(stream, "", { swapStyle: "innerHTML" });
+  byId("offline").hidden = true;
+  if (!live || document.hidden) return;
+  const source = stream.appendChild(document.createElement("div"));
+  source.setAttribute("hx-ext", "sse");
+  source.setAttribute("sse-connect", live.dataset.stream);
+  source.setAttribute("hx-trigger", "sse:changed, sse:figures");
+  htmx.process(source);
+}
+
+on("visibilitychange", follow);
+follow();
+
+on("sse:changed", refresh);
+on("sse:figures", (event) => {
+  for (const [id, markup] of Object.entries(JSON.parse(event.detail.data))) {
+    const element = byId(id);
+    if (element) element.innerHTML = markup;
+  }
+});
+
+let outage;
+on("htmx:sseOpen", () => {
+  outage = clearTimeout(outage);
+  byId("offline").hidden = true;
+});
+on("htmx:sseError", () => {
+  outage ??= setTimeout(() => (byId("offline").hidden = false), 3000);
+  refresh(); // if the session has ended, this leads to the sign-in form
+});
+
+// Answers
+
+function toast(words, tone) {
+  const line = Object.assign(document.createElement("p"), { className: `toast ${tone}`, textContent: words });
+  byId("toasts").replaceChildren(line);
+  setTimeout(() => line.remove(), tone === "bad" ? 10000 : 4000);
+}
+
+function refuse(origin, words) {
+  const place = origin.isConnected && origin.querySelector(".refusal");
+  if (!place) return toast(words, "bad");
+  place.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: words }));
+}
+
+const isType = (xhr, type) => xhr.getResponseHeader("Content-Type")?.startsWith(type);
+
+on("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status === 422 && isType(detail.xhr, "text/html")) {
+    Object.assign(detail, { shouldSwap: true, isError: false });
+  }
+  if (detail.requestConfig.elt === live && inUse()) {
+    detail.shouldSwap = false;
+    stale = true;
+  }
+});
+
+// On the request itself: a refresh may take its form off the page before the answer comes.
+on("htmx:beforeRequest", ({ detail: { elt: origin, xhr, requestConfig } }) => {
+  if (origin === live) return;
+  origin.querySelector(".refusal")?.replaceChildren();
+  xhr.addEventListener("error", () => refuse(origin, document.body.dataset.unreachable));
+  xhr.addEventListener("load", () => {
+    const words = isType(xhr, "text/plain") && xhr.responseText;
+    if (xhr.status >= 400 && (words || xhr.status !== 422)) {
+      refuse(origin, words || document.body.dataset.unreachable);
+    } else if (words) {
+      dialog.close();
+      toast(words, "good");
+    }
+    if (requestConfig.verb === "post") refresh();
+  });
+});
+
+// Questions
+
+let opener;
+on("htmx:afterSwap", ({ target }) => {
+  if (target === dialog && !dialog.open) {
+    opener = document.activeElement.id;
+    dialog.showModal();
+  }
+  showLocalTimes(target);
+});
+dialog.addEventListener("close", () => (byId(opener) ?? byId("main")).focus({ preventScroll: true }));
+dialog.addEventListener("click", (event) => {
+  if (event.target.closest("[data-closes]")) {
+    event.preventDefault();
+    dialog.close();
+  }
+});
+
+// qBittorrent deletes data only together with its torrent.
+on("change", ({ target }) => {
+  const { torrent, data } = target.form?.elements ?? {};
+  if (target === data && data.checked) torrent.checked = true;
+  if (target === torrent && !torrent.checked) data.checked = false;
+});
+
+// Small things
+
+const localTime = new Intl.DateTimeFormat(document.documentElement.lang, {
+  day: "numeric", month: "short", hour: "numeric", minute: "2-digit",
+});
+
+function showLocalTimes(within) {
+  for (const time of within.querySelectorAll("time[data-local]")) {
+    const at = new Date(time.dateTime);
+    time.textContent = localTime.format(at);
+    time.title = at.toLocaleString(document.documentElement.lang);
+  }
+}
+showLocalTimes(document);
+
+// The switch keeps the search and the group that are in the address by now.
+byId("language").addEventListener("click", ({ currentTarget: link }) => {
+  const address = new URL(location);
+  address.searchParams.set("lang", link.lang);
+  if (address.pathname === link.pathname) link.href = address;
+});
+
+on("keydown", (event) => {
+  const search = document.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+  }
+});

@@ -1,0 +1,71 @@
+"""The events that keep an open page current.
+
+`changed` has the page fetch its live part again. `figures` carries the progress bars alone,
+so that a moving download disturbs neither a click nor a selection.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from sse_starlette import ServerSentEvent
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from api.events import event_stream
+from api.news import Figures, News, Sync, drain
+from api.pages.access import has_session
+from api.pages.templating import environment
+from api.pages.visit import Visit
+from pipeline.live import Progress
+from pipeline.store.database import Unavailable
+from pipeline.views import view
+
+PAUSE_SECONDS = 0.4  # however busy the pipeline, a page is told no more often
+REFRESH_SECONDS = 30  # incidents and "5 minutes ago" change unannounced
+
+
+def follow(visit: Visit) -> Response:
+    return event_stream(_events(visit, visit.request.app.state.news, visit.query.get("id")))
+
+
+async def _events(visit: Visit, news: News, only: str | None) -> AsyncIterator[ServerSentEvent]:
+    clock = asyncio.get_running_loop().time
+    due = clock() + REFRESH_SECONDS
+    with news.subscribe() as queue:
+        yield ServerSentEvent(retry=1000)
+        while True:
+            items = []
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(due):
+                    items.append(await queue.get())
+            changed = clock() >= due
+            figures: dict[int, Progress] = {}
+            for item in [*items, *drain(queue)]:
+                if isinstance(item, Figures):
+                    figures |= {id: p for id, p in item.by_id.items() if only in (None, str(id))}
+                elif isinstance(item, Sync) or only in (None, str(item.id)):
+                    changed = True
+            if changed:
+                due = clock() + REFRESH_SECONDS
+                yield ServerSentEvent("{}", event="changed")
+            if changed or figures:
+                with suppress(Unavailable):
+                    if not await run_in_threadpool(has_session, visit):
+                        return
+                    if figures:
+                        drawn = await run_in_threadpool(_draw, visit, figures)
+                        yield ServerSentEvent(drawn, event="figures")
+                await asyncio.sleep(PAUSE_SECONDS)
+
+
+def _draw(visit: Visit, figures: dict[int, Progress]) -> str:
+    """JSON: the markup for each element's id."""
+    parts = vars(environment(visit.language).get_template("parts.html").module)
+    drawn = {}
+    for download in visit.services.store.downloads.get_many(figures):
+        shown = view(download, visit.language, figures[download.id])
+        for part in ("badge", "meter", "seeding"):
+            drawn[f"{part}-{download.id}"] = parts[part](shown)
+    return json.dumps(drawn, ensure_ascii=False)

@@ -1,0 +1,48 @@
+"""The templates, with their words and figures in one language. Loaded at the first visit."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.i18n import Language, Text, text
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+@cache
+def environment(language: Language) -> "Environment":
+    from babel.dates import format_timedelta
+    from babel.numbers import format_decimal
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    from api import schemas
+    from pipeline import labels
+
+    def ago(at: datetime) -> Text | str:
+        gone = datetime.now(UTC) - at
+        if gone < timedelta(minutes=1):
+            return text("just now")
+        return format_timedelta(-gone, threshold=1, add_direction=True, locale=language)
+
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: value.render(language) if isinstance(value, Text) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals.update(_=text, language=language, labels=labels, limits=schemas)
+    templates.filters.update(
+        ago=ago,
+        size=partial(labels.size, language=language),
+        speed=partial(labels.speed, language=language),
+        duration=partial(labels.duration, language=language),
+        number=partial(format_decimal, format="#,##0.##", locale=language),
+    )
+    return templates

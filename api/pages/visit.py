@@ -1,0 +1,104 @@
+"""One request for a page: who asks, in which language, and how to answer."""
+
+import hmac
+from collections.abc import Sequence
+from functools import cached_property
+from typing import get_args
+from urllib.parse import quote, urlencode
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+
+from api.endpoints import download_id, services_of
+from api.pages.templating import environment
+from pipeline import commands
+from pipeline.i18n import Language, Text
+from pipeline.lifecycle.download import Download
+
+SESSION_COOKIE = "magshelf_session"
+LANGUAGE_COOKIE = "magshelf_language"
+LANGUAGES: dict[str, Language] = {language: language for language in get_args(Language)}
+A_YEAR = 365 * 86400
+
+
+def preferred_language(accept_language: str) -> Language | None:
+    """The one of ours that an Accept-Language header rates highest."""
+    best, best_weight = None, 0.0
+    for choice in accept_language.lower().replace(" ", "").split(","):
+        tag, _, weight = choice.partition(";q=")
+        try:
+            rated = float(weight or 1)
+        except ValueError:
+            continue
+        if (language := LANGUAGES.get(tag.partition("-")[0])) and rated > best_weight:
+            best, best_weight = language, rated
+    return best
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.services = services_of(request)
+        self.query = request.query_params
+        self.secret = request.cookies.get(SESSION_COOKIE, "")
+        self.signed_in = False
+        self.form: dict[str, str] = {}
+        self.files: Sequence[tuple[str, bytes]] = ()
+        self.is_htmx = "hx-request" in request.headers
+        self.language: Language = (
+            LANGUAGES.get(request.cookies.get(LANGUAGE_COOKIE, ""))
+            or preferred_language(request.headers.get("accept-language", ""))
+            or self.services.settings.language
+        )
+
+    @cached_property
+    def csrf(self) -> str:
+        """What a form must send back. Only a page of this session knows it."""
+        return hmac.new(self.secret.encode(), b"form", "sha256").hexdigest()
+
+    @property
+    def path(self) -> str:
+        return str(self.request.scope["path"])
+
+    def download(self) -> Download:
+        return commands.find(self.services, download_id(self.request))
+
+    def url(self, path: str, /, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{self.request.app.state.prefix}{quote(path)}{'?' if given else ''}{given}"
+
+    def render(self, template: str, /, status: int = 200, **values: object) -> Response:
+        """The whole page or, for htmx, only its `live` block."""
+        page = environment(self.language).get_template(template)
+        values |= {"visit": self, "url": self.url}
+        layout = "part.html" if self.is_htmx else "page.html"
+        return HTMLResponse(page.render(values, layout=layout), status)
+
+    def redirect(self, path: str, /, **query: object) -> Response:
+        if self.is_htmx:
+            return Response(status_code=204, headers={"HX-Redirect": self.url(path, **query)})
+        return RedirectResponse(self.url(path, **query), 303)
+
+    def done(self, message: Text, then: str) -> Response:
+        """The script shows the message in place. Without the script, go on to `then`."""
+        if self.is_htmx:
+            return PlainTextResponse(message.render(self.language))
+        return self.redirect(then)
+
+    def fail(self, status: int, reason: Text) -> Response:
+        if self.is_htmx:
+            return PlainTextResponse(reason.render(self.language), status)
+        return self.render("error.html", status, code=status, reason=reason)
+
+    def remember(self, response: Response, name: str, value: str, seconds: int) -> Response:
+        """Lax, so that a link from a chat or a tracker finds a person signed in."""
+        response.set_cookie(
+            name,
+            value,
+            max_age=seconds,
+            path=self.request.app.state.prefix or "/",
+            secure=self.request.scope["scheme"] == "https",
+            httponly=True,
+            samesite="lax",
+        )
+        return response
