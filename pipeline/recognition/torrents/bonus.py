@@ -83,10 +83,13 @@ def sort_videos(videos: list[File], top: str, disc_size: int) -> Videos:
 
     typical = median_high([file.size for file in rest]) if rest else 0
     numbered = Counter((m.season, m.episodes, m.date) for f in rest if (m := read_mark(f.stem)))
+    with_digits = sum(map(_has_digit, rest))
     for file in rest:
         mark = read_mark(file.stem)
         if mark and numbered[mark.season, mark.episodes, mark.date] == 1:
             is_extra = bool(_ANIME.search(file.stem[: mark.end]))
+        elif with_digits > 1 and not _has_digit(file) and _opens_as_extra(file, top):
+            is_extra = True  # "Making of" among numbered episodes, whatever its size
         else:
             is_extra = _named_as_extra(file, top, largest, typical)
         (found.extras if is_extra else found.main).append(file)
@@ -170,6 +173,15 @@ def _in_extras_folder(file: File, top: str) -> bool:
     mark, special = read_mark(file.stem), read_special(file.stem)
     is_special = (mark and mark.season == 0) or (special and special.episodes)
     return not is_special or bool(_ANIME.search(file.stem))
+
+
+def _has_digit(file: File) -> bool:
+    return any(character.isdigit() for character in TECHNICAL.sub("", file.stem))
+
+
+def _opens_as_extra(file: File, top: str) -> bool:
+    found = _PLAIN_WORD.match(" ".join(words(file.stem)))
+    return bool(found and not " ".join(words(top)).startswith(found[0]))
 
 
 def _named_as_extra(file: File, top: str, largest: int, typical: int) -> bool:

@@ -105,6 +105,8 @@ def read_claim(name: str) -> Claim:
     before_season = bool(starts) and 0 < position < min(starts)
     dated = bool(claim.year or starts)
     title = _trim(claim.title or "")
+    if not claim.tracker:
+        title = title.removesuffix(" 3D")  # the format far more often than the title's end
     nameless = is_generic(title, dated=dated) or (not claim.year and is_generic(plain))
     return replace(
         claim,

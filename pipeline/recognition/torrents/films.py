@@ -36,6 +36,14 @@ def place_films(
 ) -> list[File]:
     """Give each main video, largest first, its film. Returns those that turn out to be extras."""
     groups, extras = _group(main, evidence)
+    bulk = sum(file.size for file in extras if file.linkable)
+    if bulk * 2 > main[0].size and len(groups) == 1 and not evidence.wishes.kind:
+        draft.doubts.append(
+            text(
+                "Only its size says that “{name}” is the film and the rest are extras",
+                name=shown(main[0].name),
+            )
+        )
     if len(groups) == 1:
         work = _one_film(draft, groups[0], evidence)
         _place(draft, work, groups[0], marks, evidence)
@@ -149,7 +157,7 @@ def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
     work = identity.work("movie", wishes.year or (dated[0].year if dated else None), wishes.tmdb_id)
     if not (wishes.year or wishes.tmdb_id):
         for claim in dated[1:]:
-            if claim.firm and _years_clash(dated[0], claim):
+            if claim.firm and claim.title and _years_clash(dated[0], claim):
                 doubt_years(draft, work, dated[0], claim)
     if wishes.kind or wishes.title or wishes.tmdb_id:
         return work

@@ -24,11 +24,11 @@ _SERIYA = re.compile(
     r"|\b(первая|вторая) серия\b|\bсерия (первая|вторая)\b",
     re.I,
 )
-_LETTER = re.compile(r"[ .-]([a-d])$", re.I)
+_TOTAL = re.compile(r"\d[ .]?(?:of|из|iz)[ .]?(\d+)\b", re.I)
 _SCENE_STEM = re.compile(r"[a-z0-9]+-[a-z0-9-]*[a-z](?<!-e)(?<!-ep)(?<!\de)")
 _NUMBERS = {
     spelling: number
-    for number, spellings in enumerate(("i one первая a", "ii two вторая b", "iii three c", "d"), 1)
+    for number, spellings in enumerate(("i one первая", "ii two вторая", "iii three"), 1)
     for spelling in spellings.split()
 }
 _EDITIONS = {
@@ -66,20 +66,19 @@ def is_small(file: File, largest: int) -> bool:
 
 def read_parts(files: list[File]) -> Parts | None:
     """The files' numbers, if they are parts 1 to n of one thing."""
-    if not 1 < len(files) < 10:
+    total = _TOTAL.search(files[0].stem)
+    if not 1 < len(files) < 10 or (total and int(total[1]) > len(files)):
         return None
-    for pattern in (_DISC, _SERIYA, _PART, _LETTER):
+    for pattern in (_DISC, _SERIYA, _PART):
         numbers = {file: _part(pattern, file) for file in files}
         if sorted(numbers.values()) == list(range(1, len(files) + 1)):
-            return Parts(numbers, pattern in (_DISC, _LETTER), pattern is _SERIYA)
+            return Parts(numbers, pattern is _DISC, pattern is _SERIYA)
     # Scene groups end a short name with the disc's letter or number: "grp-lra", "grp-lrb".
     ordered = sorted(files, key=lambda file: file.stem)
     start, endings = ordered[0].stem[:-1], "".join(file.stem[-1:] for file in ordered)
-    if (
-        _SCENE_STEM.fullmatch(start)
-        and all(file.stem[:-1] == start for file in files)
-        and endings in ("ab", "abc", "12", "123")
-    ):
+    lettered = endings.lower() in ("ab", "abc") and not start[-1:].isalpha()
+    glued = endings in ("ab", "abc", "12", "123") and _SCENE_STEM.fullmatch(start)
+    if (lettered or glued) and all(file.stem[:-1] == start for file in files):
         return Parts({file: number for number, file in enumerate(ordered, 1)}, True, False)
     return None
 

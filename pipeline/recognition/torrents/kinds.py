@@ -11,7 +11,7 @@ from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.groups import film_key, is_small, read_parts
 from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
 from pipeline.recognition.torrents.siblings import lone_mark
-from pipeline.recognition.torrents.words import YEAR, words
+from pipeline.recognition.torrents.words import COLLECTION, YEAR, words
 
 _TITLE_EPISODE = re.compile(r"(?:episode|эпизод)[ .]\d|\d+[xх]\d+", re.I)
 _LESSONS = re.compile(
@@ -42,7 +42,7 @@ def choose_kind(
     ):
         if evidence.rules_out_series and len(main) == 1 and not spelt:
             return "movie"  # "Open Season 2"
-        if evidence.rules_out_series:
+        if evidence.rules_out_series and not _shares_year(main[0], evidence):
             draft.doubts.append(text("The text describes a film, but the files are episodes"))
         return "series"
     large = [file for file in main if not is_small(file, main[0].size)] if not spelt else main
@@ -51,6 +51,11 @@ def choose_kind(
     if len(large) == 1 and large[0] not in marks and len(marks) < _MAX_PARTS:
         return "movie"
     return _several_videos(draft, main, marks, spelt, evidence)
+
+
+def _shares_year(file: File, evidence: Evidence) -> bool:
+    """The film "Fargo" and the series differ in year; a miniseries and its description do not."""
+    return str(evidence.said.year) in YEAR.findall(f"{evidence.top.name} {file.stem}")
 
 
 def _in_title(file: File, mark: Mark) -> bool:
@@ -101,7 +106,9 @@ def _several_videos(
     if spelt:
         return "series"
     if len(years) > 1 or (len(keys) > 1 and (evidence.says_collection or not marks)):
-        if len(marks) > _MAX_SEQUELS and counted and not evidence.says_collection:
+        # Cartoons come numbered, each with its year, as the films of a collection do.
+        long_list = len(marks) > _MAX_SEQUELS or any(f.stem.startswith("00") for f in marks)
+        if long_list and counted and not any(COLLECTION.search(c.name) for c in evidence.claims):
             draft.doubts.append(unclear)
         return "movie"
     if not marks:

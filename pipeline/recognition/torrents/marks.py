@@ -47,7 +47,7 @@ _SEASON_FORMS = [
         rf"(?<![^\W_])s{_SPAN}(?![^\W_])",
         r"\b(\d{1,2})(?:st|nd|rd|th)[ .]season\b",
         rf"(?<![^\W_]){_SPAN}(?:-?[ыо]?й)?[ .-]?(?:сезон(?:ы|и|а)?|se[zs]on[iy]?)\b",
-        rf"\b(?:{_SEASON}|series){_GAP}{_SPAN}(?![^\W_])",
+        rf"\b(?:{_SEASON}|series)(?! - \d\d){_GAP}{_SPAN}(?![^\W_])",
         r"\b(?:tv|тв)[ -]?(\d)\b",
         r"第(\d{1,2})[季期]",
     )

@@ -19,6 +19,7 @@ _SPECIALS_FOLDER = re.compile(
     r"(?:^| )(?:specials?|sps?|ovas?|oads?|спецвыпуск\w*|спешл\w*|спэшл\w*)(?: episodes)?$"
 )
 _FOLDER_NUMBER = re.compile(r"(?<!\d)(\d{1,2})\W*$")
+_SHORTEST_SEASON = 10  # episodes, among series that number them straight through
 _NOT_A_SEASON = re.compile(r"dis[ck]|dvd|cd|vol|part|диск|часть|том", re.I)
 
 
@@ -48,7 +49,7 @@ def number_episodes(
     free = {f: slot for f, slot in slots.items() if not f.told.episodes and not slot.date}
     _split_hundreds(draft, free, evidence)
     _fill_seasons(draft, slots, evidence)
-    _check_running_numbers(draft, free)
+    _check_running_numbers(draft, free, evidence)
     return slots
 
 
@@ -218,12 +219,12 @@ def _fill_seasons(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> 
         return
 
     by_folder = _numbered_folders(unknown, stated)
-    default = stated[0] if stated else min(own, default=None) or evidence.mentioned_season or 1
+    default = stated[0] if stated else evidence.mentioned_season or 1
     for file in unknown:
         slots[file].season = by_folder.get(file.folders, default)
     if by_folder or not any(slots[file].episodes and file.linkable for file in unknown):
         return
-    if len(stated) == 1 or (not stated and default == 1 and len(own) < 2):
+    if len(stated) == 1 or (not stated and default == 1 and own <= {1}):
         reason = (
             text("The files give no season, so it is {season}, as stated", season=default)
             if stated
@@ -249,7 +250,7 @@ def _numbered_folders(files: list[File], stated: tuple[int, ...]) -> dict[tuple[
     return seasons if len(set(seasons.values())) == len(seasons) > 1 else {}
 
 
-def _check_running_numbers(draft: Draft, slots: dict[File, Slot]) -> None:
+def _check_running_numbers(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:
     """Numbers that run on from one season into the next match no episode guide."""
     seasons: dict[int, list[Slot]] = defaultdict(list)
     for file, slot in slots.items():
@@ -260,6 +261,18 @@ def _check_running_numbers(draft: Draft, slots: dict[File, Slot]) -> None:
         season: (min(s.episodes[0] for s in found), max(s.episodes[-1] for s in found))
         for season, found in sorted(seasons.items())
     }
+    for season, (first, last) in spans.items():
+        listed = first in evidence.said.episodes or str(first) in words(evidence.top.name)
+        late = season > 1 and last > first > _SHORTEST_SEASON and len(seasons[season]) > 1
+        if late and len(spans) == 1 and not listed and evidence.wishes.season is None:
+            draft.doubts.append(
+                text(
+                    "Season {season} starts at episode {number} here. "
+                    "The numbers may count from the first season",
+                    season=season,
+                    number=first,
+                )
+            )
     for (_, (_, last)), (season, (first, _)) in pairwise(spans.items()):
         if first == last + 1 and first > 2:
             draft.doubts.append(

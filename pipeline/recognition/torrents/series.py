@@ -125,7 +125,7 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
     if identity.named and not _is_vouched_for(identity, slots, evidence):
         draft.doubts.append(
             text(
-                "Only the folder's name suggests the title “{title}”. Is it right?",
+                "Little suggests that these are episodes of “{title}”. Are they?",
                 title=work.title,
             )
         )
@@ -161,7 +161,8 @@ def _files_know_better(top: Claim, inner: Claim, slot: Slot) -> bool:
     if more := extension(inner.title or "", top.title or ""):
         unbounded = not (top.year or top.seasons or slot.bare)
         about = _ABOUT_THE_PACK.search(" ".join(more)) or more[0] == str(slot.season)
-        return bool(slot.date or unbounded or about)
+        second_title = (top.title or "").endswith(")") and _is_subtitle(more)
+        return bool(slot.date or unbounded or about or second_title)
     return not slot.bare and _is_subtitle(extension(top.title or "", inner.title or ""))
 
 
@@ -212,13 +213,16 @@ def _folder_claims(file: File, slots: dict[File, Slot]) -> list[Claim]:
 
 
 def _is_vouched_for(identity: Identity, slots: dict[File, Slot], evidence: Evidence) -> bool:
-    """Any folder of numbered clips has a name; it takes more to make that a series' title."""
+    """Any folder of numbered clips has a name; it takes more to make that a series' title.
+
+    A title that the files themselves carry, written as one, is enough.
+    """
     titled = [claim for claim in identity.claims if claim.title]
     return bool(
         evidence.wishes.kind
         or len(titled) > 1
         or any(claim.firm for claim in titled)
-        or any(not slot.bare for slot in slots.values())
+        or any(not slot.bare or f.stem[: slot.start][:2].istitle() for f, slot in slots.items())
         or any(read_seasons(folder) for file in slots for folder in file.folders)
     )
 

@@ -17,6 +17,7 @@ from pipeline.recognition.torrents.words import CHECKSUM, TECHNICAL, YEAR, blank
 
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?=v\d|end|с(?:ер)?\b|ser\b|\W|$)", re.I)
 _PAIR = re.compile(r"(\d{1,2})[-. ](\d\d)\b")
+_CROSS = re.compile(r"\b(\d{1,2})[xх]$", re.I)
 _HALF = re.compile(r"[.,]5(?![\w.])")
 # Places where a number is an episode's even with no sibling to compare it with.
 _DASHED = re.compile(
@@ -107,12 +108,17 @@ def _varying(files: list[File]) -> dict[File, Mark]:
             pair = _PAIR.match(name, match.start()) if prefix in repeats else None
             varies = len(values[prefix]) > 1
             # In "2.01, 2.02" the first number is the season, unless it ends a title: "Babylon 5".
-            if pair and (varies or not prefix or pair[0][-3] == "-"):
+            set_apart = pair and pair[0][-3] != " " and name[match.start() - 1] in " [("
+            if pair and (varies or not prefix or set_apart or pair[0][-3] == "-"):
                 mark = _mark(file, name, pair.start(2), pair.end(2))
                 marks[file] = replace(mark, start=pair.start(), season=int(pair[1]))
                 break
             if varies:
                 marks[file] = _mark(file, name, match.start(), match.end())
+                if cross := _CROSS.search(name, 0, match.start()):
+                    marks[file] = replace(
+                        marks[file], start=cross.start(), season=int(cross[1]), bare=False
+                    )
                 break
     return marks
 

@@ -13,8 +13,8 @@ from pipeline.recognition.torrents.groups import disc_number, film_key
 from pipeline.recognition.torrents.marks import Mark, hide_seasons, read_mark, read_seasons
 from pipeline.recognition.torrents.numbering import folder_season
 from pipeline.recognition.torrents.siblings import lone_mark, padded_mark, read_marks
-from pipeline.recognition.torrents.tracks import Track, read_track
-from pipeline.recognition.torrents.words import WORD, YEAR, words
+from pipeline.recognition.torrents.tracks import Track, read_track, track_words
+from pipeline.recognition.torrents.words import WORD, YEAR, resolution, words
 
 _MUSIC_FOLDER = re.compile(
     r"\b(?:ost|soundtracks?|music|score|cds|albums?|саундтреки?|музыка)\b", re.I
@@ -100,7 +100,7 @@ class _Finder:
                     break
                 if length == 1 and stem[0].isdecimal() and self._by_folder(file):
                     break  # the 2 of "Subs/01/2_English.srt" counts tracks
-                return _Match(video, rest.lstrip(")]"), exact=True)
+                return _Match(video, rest.lstrip(")]"), exact=not resolution(rest))
         video = self._by_folder(file)
         return _Match(video, file.stem, exact=True) if video else None
 
@@ -130,7 +130,7 @@ class _Finder:
         return _Match(rivals[0], rest, exact=unrelated and file.form is Form.AUDIO)
 
     def track(self, file: File, match: _Match) -> Track:
-        own = read_track(match.rest)
+        own = read_track(match.rest if match.exact else track_words(match.rest))
         around = [
             read_track(hide_seasons(folder, read_seasons(folder)), folder=True)
             for folder in reversed(file.folders)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from pipeline.recognition.torrents.words import TECHNICAL, WORD
+from pipeline.recognition.torrents.words import TECHNICAL, WORD, words
 
 # Not every ISO language: the codes of rare ones are everyday words, such as "sun" and "her".
 _CODES = (
@@ -57,9 +57,21 @@ def read_track(name: str, *, folder: bool = False) -> Track:
         flag, languages = flag or "sdh", languages[:-1]
     codes = {code for _, code in languages}
     said = {word for word, _ in languages} | ({"hi"} if flag == "sdh" else set())
-    pieces = [*_BRACKETED.findall(name), _BRACKETED.sub(" ", name)]
-    label = next((label for piece in pieces if (label := _label(piece, said))), "")
+    labels = [_label(piece, said, bracketed=folder) for piece in _BRACKETED.findall(name)]
+    labels.append(_label(_BRACKETED.sub(" ", name), said, bracketed=False))
+    label = next(filter(None, labels), "")
     return Track(codes.pop() if len(codes) == 1 else "", flag, label)
+
+
+def track_words(name: str) -> str:
+    """Of a name with a title of its own, only the end speaks of the track: "The French Job.en"."""
+    found = [match for match in WORD.finditer(name) if not _is_plain(match[0].casefold())]
+    if sum(match[0].isalpha() for match in found) < 3 and not re.search(r"\b[A-Z][a-z]\b", name):
+        return name
+    titles = [
+        m for m in found if not _language(m[0].casefold()) or (len(m[0]) == 2 and m[0].istitle())
+    ]
+    return name[titles[-1].end() :] if titles else name
 
 
 def _is_plain(word: str) -> bool:
@@ -68,7 +80,7 @@ def _is_plain(word: str) -> bool:
     )
 
 
-def _label(piece: str, languages: set[str]) -> str:
+def _label(piece: str, languages: set[str], *, bracketed: bool) -> str:
     """The piece without the words at its ends that tell a language or a kind of track."""
     own = [
         match
@@ -77,6 +89,8 @@ def _label(piece: str, languages: set[str]) -> str:
     ]
     if not own:
         return ""
+    if bracketed and not languages & set(words(piece)):
+        return " ".join(piece.replace(".", " ").split())
     number = re.match(r" ?\d+\b\+?", piece[own[-1].end() :])  # "Studio 18+"
     label = piece[own[0].start() : own[-1].end() + (number.end() if number else 0)]
     return " ".join(label.replace(".", " ").split())

@@ -58,7 +58,9 @@ def test_the_files_outrank_the_magnets_name_which_fills_their_gaps():
         (["Dark S01/Disc 1/01.mkv", "Dark S01/Disc 2/01.mkv"], "", "same episode"),
         (["Mixed/Dark.S01E01.mkv", "Mixed/Lost.S01E01.mkv"], "", "another series"),
         (["Shrek/Shrek 1.avi", "Shrek/Shrek 2.avi"], "", "episodes, films or parts"),
-        (["Vasya/01.mkv", "Vasya/02.mkv"], "", "Only the folder's name"),
+        (["Vasya/01.mkv", "Vasya/02.mkv"], "", "Little suggests"),
+        (["Aoi S2/Aoi - 13.mkv", "Aoi S2/Aoi - 14.mkv"], "", "count from the first season"),
+        (["Tom/001 Puss (1940).mkv", "Tom/002 Snack (1941).mkv"], "", "episodes, films or parts"),
         (["Heat.1995.CD1.avi"], "", "the rest is missing"),
         (["Heat.1995.Official.Trailer.mp4"], "", "only extras"),
         (["Office 2019.iso"], "", "video disc"),
@@ -162,3 +164,36 @@ def test_a_film_in_a_series_pack_goes_among_the_films():
 )
 def test_a_single_file_is_named_by_itself(file, name):
     assert names(plan(file)) == [name]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [
+        ("Dark 2x{}", "Dark S02E01"),
+        ("Dark - 2.0{} - Lies", "Dark S02E01"),
+        ("Babylon.5.0{}", "Babylon 5 S01E01"),
+        ("Dark.{}of6", "Dark S01E01"),
+        ("Dark The Final Season - 1{}", "Dark The Final Season S01E11"),
+        ("Метод {} серия - 12 стульев", "Метод S01E01"),
+        ("Метод 0{}с", "Метод S01E01"),
+    ],
+)
+def test_siblings_show_which_number_is_the_episodes(pattern, name):
+    assert names(plan(*(f"1080p/{pattern.format(n)}.mkv" for n in (1, 2))))[0] == f"{name}.mkv"
+
+
+@pytest.mark.parametrize(
+    ("track", "ending"),
+    [
+        ("Subs/S01E01.The.French.Job.srt", "srt"),
+        ("Subs/S01E01.Let.It.srt", "srt"),
+        ("Subs/S01E01.The.French.Job.en.srt", "en.srt"),
+        ("Dark.S01E01.1080p.BluRay-OWL.srt", "srt"),
+        ("Dark.S01E01.eng.SDH.srt", "sdh.en.srt"),
+        ("Dark.S01E01.pt-BR.srt", "pt.srt"),
+        ("Rus Sound/[Sound Film]/Dark.S01E01.mka", "Sound Film.ru.mka"),
+        ("Rus Subs/[AniLibria.TV]/Надписи/Dark.S01E01.ass", "AniLibria TV.forced.ru.ass"),
+    ],
+)
+def test_a_track_gets_only_the_tokens_that_its_path_states(track, ending):
+    assert f"Dark S01E01.{ending}" in names(plan("Dark/Dark.S01E01.mkv", f"Dark/{track}"))
