@@ -67,8 +67,9 @@ def configure_logging(settings: Settings) -> None:
         traceback = event.pop("exception", None)
         # Values are cleaned before logfmt escapes them, which would disguise a secret.
         cleaned = {
-            key: value if value is None or isinstance(value, int | float) else redact(str(value))
+            key: value if isinstance(value, int | float) else redact(str(value))
             for key, value in event.items()
+            if value is not None
         }
         line = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", logfmt(logger, method, cleaned))
         return f"{line}\n  " + redact(traceback).replace("\n", "\n  ") if traceback else line

@@ -18,6 +18,10 @@ from pipeline.store.migrate import migrate
 from tests.rig.installation import MAGSHELF, Installation, alive
 from tests.rig.waiting import wait_for
 
+# An ordinary user's id, with the one capability needed to reach a checkout in root's home.
+AS_NOBODY = """setpriv --reuid=65534 --regid=65534 --clear-groups --securebits=+no_setuid_fixup
+    --inh-caps=+dac_override --ambient-caps=+dac_override"""
+
 
 @pytest.fixture
 def installation(tmp_path):
@@ -45,8 +49,7 @@ def test_the_procfile_runs_under_honcho_against_external_servers(
 def test_an_ordinary_user_on_a_terminal_is_asked_which_qbittorrent_to_use(
     installation, qbittorrent
 ):
-    # Under root, a user namespace gives an ordinary user who can still read this checkout.
-    ordinary = ["unshare", "--map-user=65534", "--map-group=65534"] if os.geteuid() == 0 else []
+    ordinary = AS_NOBODY.split() if os.geteuid() == 0 else []
     keyboard, terminal = pty.openpty()
     os.set_blocking(keyboard, False)
     screen = bytearray()
