@@ -39,9 +39,8 @@ def arbitrate(
     if first and second and (verdict := _overrule(reading, first, second)):
         return verdict
     others = [other for other in (first, second) if other]
-    agreed = any(_backs_title(other, reading) for other in others) and (
-        reading.basis is Basis.IRREGULAR
-        or any((other.year, other.seasons) == (ours.year, ours.seasons) for other in others)
+    agreed = any(_backs_title(other, reading) for other in others) and all(
+        number in theirs for number, *theirs in zip(*map(_numbers, [ours, *others]), strict=True)
     )
     return replace(ours, agreed=agreed)
 
@@ -82,6 +81,15 @@ def _overrule(reading: Reading, first: ParsedName, second: ParsedName) -> Parsed
     ):
         verdict = replace(ours, kind="series", seasons=first.seasons, episodes=first.episodes)
         return replace(verdict, title=second.title if same_title else ours.title, agreed=same_title)
+    # Past a guess, they may fill a gap in our reading but not change it.
+    if numbering == (second.seasons, second.episodes):
+        seasons, episodes = ours.seasons or first.seasons, ours.episodes or first.episodes
+        gap = (seasons, episodes) != (ours.seasons, ours.episodes)
+        if gap and reading.basis is Basis.IRREGULAR:
+            verdict = replace(ours, kind="series", seasons=seasons, episodes=episodes)
+            return replace(
+                verdict, title=second.title if same_title else ours.title, agreed=same_title
+            )
     # They know more labels than we do, but they also drop numbers that belong to a title.
     dropped = title.replace(theirs, "", 1)
     labelled = same_title and theirs in title and dropped.isalpha() and not ours.episodes

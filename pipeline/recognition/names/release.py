@@ -33,7 +33,7 @@ class Basis(IntEnum):
     WORDS = 0  # no year and no numbering
     FREE_NUMBER = 1  # a number among the words, taken for an episode
     IRREGULAR = 2  # a year or numbering, in an uncommon layout
-    CONVENTION = 3  # a plain title, then a year or numbering
+    CONVENTION = 3  # a plain title, then a year or numbering, and no number left over
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,9 @@ _ABSOLUTE = re.compile(
 _PADDED = re.compile(rf"{START}0\d{END}")
 _ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
 _BACKWARDS = re.compile(r"[._-](?:p027|p0801)[._-]|[._-]\d\dE\d\dS[._-]")
+_NOT_NUMBERING = re.compile(
+    r"[0-9A-F]{8}|(?<=[ .\[(])[257][. ][01](?!\d)|-[A-Za-z]\w{0,20}$|\d{1,4} (?i:episodes|eps)"
+)
 _SEPARATORS = " ._-,()[]"
 
 
@@ -116,6 +119,8 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     elif year or tagged or is_file:
         kind = "movie"
     plain = len(titles) == 1 and _PLAIN_TITLE.fullmatch(titles[0]) and not numbered_first
+    if plain and not (dated or (seasons and episodes)):
+        plain = not _has_stray_number(text, end, marks, year)
     parsed = ParsedName(
         kind=kind,
         title=titles[0] if titles else None,
@@ -126,6 +131,15 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
         date=dated[1] if dated else None,
     )
     return Reading(parsed, basis if plain else min(basis, Basis.IRREGULAR), tagged, numbered_first)
+
+
+def _has_stray_number(
+    text: str, title_end: int, marks: list[Mark], year: re.Match[str] | None
+) -> bool:
+    """A number after the title that nothing explains may be numbering in a form unknown to us."""
+    for mark in [*marks, Mark(*year.span())] if year else marks:
+        text = blanked(text, mark)
+    return any(c.isdigit() for c in TAG.sub("", _NOT_NUMBERING.sub("|", text[title_end:])))
 
 
 def _first_tag(text: str, marks: list[Mark]) -> int:
