@@ -1,0 +1,28 @@
+"""What a button carries. It outlives releases and may be forged, so nothing in it is trusted."""
+
+import re
+from dataclasses import dataclass
+
+from bot.sheet import Button
+from pipeline.i18n import Text
+
+YES = "yes"  # the choice that confirms
+
+_DATA = re.compile(r"([a-z_]{1,12}):([0-9]{1,18}):([0-9]{1,10}):([a-z0-9]{0,12})")
+
+
+@dataclass(frozen=True)
+class Press:
+    action: str
+    id: int = 0  # a download, or where a page begins
+    seen: int = 0  # the revision of the plan, or the time of the incident, that was shown
+    choice: str = ""
+
+    @classmethod
+    def read(cls, data: str) -> "Press | None":
+        found = _DATA.fullmatch(data)
+        return cls(found[1], int(found[2]), int(found[3]), found[4]) if found else None
+
+    def button(self, label: Text | str) -> Button:
+        """`_DATA` allows 55 bytes, of Telegram's 64."""
+        return Button(label, f"{self.action}:{self.id}:{self.seen}:{self.choice}")

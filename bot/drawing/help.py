@@ -1,0 +1,33 @@
+"""The command menu, and /help."""
+
+from bot.people import Person
+from bot.sheet import Sheet
+from pipeline.i18n import text
+
+MENU = {
+    "list": text("Downloads; add words to search"),
+    "status": text("Is everything working?"),
+    "help": text("What this bot does"),
+}
+
+
+def draw_help(sheet: Sheet, person: Person) -> None:
+    sheet.line(
+        text(
+            "Send or forward a magnet link, a torrent's hash or a .torrent file, or many at once. "
+            "I download it, put it into the library and tell you when it is ready."
+        )
+    )
+    sheet.gap()
+    sheet.line(
+        text(
+            "Words beside a link help me to recognise it. If I am unsure, I ask. To correct me, "
+            "reply to the download's card: “it's season 2”, or “Solaris 1972”."
+        )
+    )
+    sheet.gap()
+    for name, words in MENU.items():
+        sheet.line(f"/{name} — ", words)
+    if person.admin:
+        sheet.gap()
+        sheet.line(text("You are an admin: you see everyone's downloads, and may delete files."))

@@ -1,0 +1,47 @@
+"""The small pieces by which every message names a download."""
+
+from bot.sheet import SHORT_TITLE_LENGTH, Sheet, Span
+from pipeline.i18n import text
+from pipeline.labels import state_label
+from pipeline.lifecycle.states import State
+from pipeline.views import DownloadView
+
+_BAR_CELLS = 12
+_ICONS: dict[str, str] = {
+    State.CATCHED: "🕓",
+    State.DOWNLOADING: "⬇️",
+    State.COMPLETED: "📦",
+    State.REVIEW: "❓",
+    State.DONE: "✅",
+    State.FAILED: "❌",
+    State.STUCK: "⏳",
+    State.CANCELLED: "🚫",
+    State.REVERTED: "↩️",
+    State.DELETED: "🗑",
+}
+
+
+def icon(state: str) -> str:
+    return _ICONS.get(state, "⚠️") + " "
+
+
+def percent(fraction: float) -> str:
+    """Rounded down: 100% means all of it."""
+    return f"{int(fraction * 100 + 1e-9)}%"
+
+
+def bar(fraction: float) -> str:
+    filled = int(fraction * _BAR_CELLS)
+    return "▰" * filled + "▱" * (_BAR_CELLS - filled)
+
+
+def one_line(sheet: Sheet, view: DownloadView) -> None:
+    progress = view.progress if view.state == State.DOWNLOADING else None
+    figure = f" {percent(progress.fraction)}" if progress and progress.size else ""
+    title = Span(view.title, "b", SHORT_TITLE_LENGTH)
+    sheet.line(icon(view.state), f"#{view.id} ", title, " — ", state_label(view), figure)
+
+
+def and_more(sheet: Sheet, count: int) -> None:
+    if count > 0:
+        sheet.line(text("…and {count} more", count=count))

@@ -1,0 +1,209 @@
+"""Receiving: an update is stored before it is acknowledged, and handled until it is answered."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+import redis
+import structlog
+
+from bot.answering import Answer, Files, answer_message, answer_press
+from bot.conversation import Conversation
+from bot.lanes import Lanes, persist
+from bot.outbox import Outbox
+from bot.pace import Pace
+from bot.people import Person, admitted
+from bot.screens import Words
+from bot.sheet import Sheet
+from bot.telegram import POLL_SECONDS, Blocked, Rejected, Telegram, Unavailable
+from bot.updates import UNREADABLE, Document, Json, Update, read_update
+from pipeline.i18n import ExplainedError, Text, text
+from pipeline.intake.limits import MAX_TORRENT_BYTES, MIB
+from pipeline.services import Services
+from pipeline.store import database
+from pipeline.store.telegram import POLL_JOB, Chat, StoredUpdate, TelegramStore
+
+log = structlog.get_logger()
+
+ALBUM_SIZE = 10
+DOWNLOAD_TRIES = 4
+MAX_STRANGERS = 20  # answered in each `Pace.stranger`, so that they cannot use up our rate
+
+
+class Inbox:
+    def __init__(
+        self,
+        services: Services,
+        store: TelegramStore,
+        telegram: Telegram,
+        outbox: Outbox,
+        pace: Pace,
+    ) -> None:
+        self._services, self._store, self._telegram = services, store, telegram
+        self._outbox, self._pace = outbox, pace
+        self.lanes = Lanes("answering", self._handle_next, pace)
+        self._admitted = admitted(services.settings.telegram)
+        self._offset: int | None = None
+        self._turned_away: dict[int, float] = {}
+        self._asides: set[asyncio.Task[None]] = set()
+
+    async def poll(self) -> None:
+        left = await persist(
+            "receiving", lambda: asyncio.to_thread(self._store.updates.chats), self._pace
+        )
+        for chat in self._admitted.intersection(left):
+            self.lanes.wake(chat)
+        while True:
+            await persist("receiving", self._receive, self._pace)
+
+    async def _receive(self) -> None:
+        batch = await self._telegram.updates(self._offset)
+        ours = {}
+        for raw in batch:
+            if not (update := _read(raw)):
+                continue
+            if update.user in self._admitted and update.chat == update.user:
+                ours[raw["update_id"]] = update
+            else:
+                self._turn_away(update)
+        await asyncio.to_thread(self._keep, ours)
+        # No high-water mark is kept: after an idle week, ids start again anywhere.
+        self._offset = batch[-1]["update_id"] + 1 if batch else None
+        for update in ours.values():
+            self.lanes.wake(update.chat)
+
+    def _keep(self, updates: dict[int, Update]) -> None:
+        if updates:
+            with self._store.transaction():
+                self._store.updates.expire()
+                for update_id, update in updates.items():
+                    self._store.chats.heard_from(_chat(update))
+                    self._store.updates.add(update_id, update.chat, update)
+        with suppress(redis.RedisError):
+            self._services.live.rest(POLL_JOB, 3 * POLL_SECONDS)
+
+    def _turn_away(self, update: Update) -> None:
+        """Nothing of a stranger's is stored, and they are told nothing but their own id."""
+        now = time.monotonic()
+        recent = self._turned_away = {c: t for c, t in self._turned_away.items() if t > now}
+        if update.chat in recent or len(recent) >= MAX_STRANGERS:
+            return
+        if update.user in self._admitted:
+            words = text("I work only in a private chat. Send it to me there.")
+        elif update.chat == update.user:
+            log.info("a stranger wrote; telegram.users would admit them", id=update.user)
+            words = text(
+                "This bot is private. Your id is {id}: give it to the bot's owner.", id=update.user
+            )
+        else:
+            return
+        recent[update.chat] = now + self._pace.stranger
+        sheet = Sheet(Person.of(_chat(update), self._services.settings).language)
+        sheet.line(words)
+        if update.press:
+            self._aside(self._telegram.answer(update.press, sheet.say(words), alert=True))
+        else:
+            self._aside(self._telegram.send(update.chat, sheet))
+
+    def _aside(self, call: Awaitable[object]) -> None:
+        """Make a call that nobody waits for, and that is not worth repeating."""
+
+        async def attempt() -> None:
+            with suppress(Unavailable, Blocked, Rejected):
+                await call
+
+        self._asides.add(task := asyncio.create_task(attempt()))
+        task.add_done_callback(self._asides.discard)
+
+    async def _handle_next(self, chat: int) -> bool:
+        rows = await self._next_updates(chat)
+        if not rows:
+            return False
+        updates = [Update.model_validate(row.body) for row in rows]
+        files = {u.message_id: await self._fetch(u.document) for u in updates if u.document}
+        await self._outbox.settled(chat)
+        toast, alert = await asyncio.to_thread(self._handle, rows, updates, files)
+        if press := updates[0].press:
+            self._aside(self._telegram.answer(press, toast, alert=alert))
+        self._outbox.lanes.wake(chat)
+        return True
+
+    async def _next_updates(self, chat: int) -> list[StoredUpdate]:
+        """One update, or the files of one album."""
+        rows = await asyncio.to_thread(self._store.updates.waiting, chat, 1)
+        while rows and (album := rows[0].body.get("album")):
+            await asyncio.sleep(self._pace.album)
+            waiting = await asyncio.to_thread(self._store.updates.waiting, chat, ALBUM_SIZE)
+            together = list(takewhile(lambda row: row.body.get("album") == album, waiting))
+            if len(together) in (len(rows), ALBUM_SIZE):
+                return together
+            rows = together
+        return rows
+
+    async def _fetch(self, document: Document) -> bytes | Text:
+        """A file's content, or why there is none. An outage of Telegram is waited out."""
+        too_large = text(
+            "A bot cannot take a file over {limit} MiB. Send the magnet link instead.",
+            limit=MAX_TORRENT_BYTES // MIB,
+        )
+        if document.size > MAX_TORRENT_BYTES:
+            return too_large
+        for failures in range(DOWNLOAD_TRIES):
+            try:
+                path = await self._telegram.locate(document.file_id)
+            except (Rejected, Blocked) as error:
+                if "too big" in str(error):
+                    return too_large
+                break
+            try:
+                data = await self._telegram.download(path, MAX_TORRENT_BYTES)
+            except Unavailable as error:
+                log.warning("a file could not be fetched", cause=str(error))
+                await asyncio.sleep(self._pace.retry(failures))
+            else:
+                return too_large if len(data) > MAX_TORRENT_BYTES else data
+        return text("Telegram did not hand over the file. Send it again.")
+
+    def _handle(
+        self, rows: Sequence[StoredUpdate], updates: Sequence[Update], files: Files
+    ) -> tuple[str, bool]:
+        """Returns what a press is answered with, and whether that must be dismissed."""
+        first, update = rows[0], updates[0]
+        conversation = Conversation.open(self._services, self._store, update.chat)
+        self._store.updates.begin(first.id)
+        try:
+            if update.press:
+                answer = answer_press(conversation, update)
+            else:
+                resumed = first.received_at if first.attempts else None
+                answer = answer_message(conversation, updates, files, resumed)
+        except ExplainedError as error:
+            answer = Answer([Words(lines=[error.reason])])
+        except database.Unavailable:
+            raise
+        except Exception:  # or this update would hold up its chat for ever
+            log.exception("an update could not be handled")
+            sorry = text("Something went wrong on my side; the log has the details. Try again.")
+            answer = Answer([Words(lines=[sorry])])
+        with self._store.transaction():
+            if answer.redraw:
+                self._store.messages.change(*answer.redraw)
+            for screen in answer.screens:
+                conversation.post(screen, None if update.press else update.message_id)
+            self._store.updates.finish([row.id for row in rows])
+        language = conversation.person.language
+        return answer.toast.render(language) if answer.toast else "", answer.alert
+
+
+def _chat(update: Update) -> Chat:
+    return Chat(update.user, update.name, update.language)
+
+
+def _read(raw: Json) -> Update | None:
+    try:
+        return read_update(raw)
+    except UNREADABLE as error:
+        log.warning("an unreadable update is dropped", cause=type(error).__name__)
+        return None

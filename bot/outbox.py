@@ -1,0 +1,186 @@
+"""Sending: answers first, then notifications, then edits. Each chat goes at its own pace."""
+
+import asyncio
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import structlog
+
+from bot.conversation import Conversation
+from bot.drawing import draw
+from bot.lanes import Lanes, persist
+from bot.pace import Pace
+from bot.people import admitted, audience
+from bot.screens import Digest, Notice
+from bot.sheet import Sheet
+from bot.telegram import Blocked, Rejected, Telegram
+from pipeline.services import Services
+from pipeline.store.announcements import listen
+from pipeline.store.telegram import Message, TelegramStore
+
+log = structlog.get_logger()
+
+DIGEST_FROM = 3  # notifications
+_SETTLE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class _Job:
+    message: Message
+    versions: int
+    sheet: Sheet
+
+
+class Outbox:
+    def __init__(
+        self, services: Services, store: TelegramStore, telegram: Telegram, pace: Pace
+    ) -> None:
+        self._services, self._store, self._telegram, self._pace = services, store, telegram, pace
+        self.lanes = Lanes("sending", self._send_next, pace)
+        self._free_at: dict[int, float] = defaultdict(float)
+        self._gathering_until: dict[int, float] = defaultdict(float)
+        self._sending: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._changed: set[int] = set()
+        self._missed_changes = False
+        self._stirred = asyncio.Event()
+
+    async def listen(self) -> None:
+        def begun() -> None:
+            self._missed_changes = True
+            self._stirred.set()
+
+        def heard(download_id: int) -> None:
+            self._changed.add(download_id)
+            self._stirred.set()
+
+        url = self._services.store.database.url
+        await persist(
+            "following downloads",
+            lambda: listen(url, begun=begun, heard=lambda change: heard(change.id)),
+            self._pace,
+        )
+
+    async def watch(self) -> None:
+        while True:
+            self._stirred.clear()
+            for chat in await persist("notifying", self._look, self._pace):
+                self.lanes.wake(chat)
+            await asyncio.sleep(self._pace.tick / 20)  # a burst of changes is taken together
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stirred.wait(), self._pace.tick)
+
+    async def settled(self, chat: int) -> None:
+        """A person can answer a message before we have stored its id."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SETTLE_SECONDS), self._sending[chat]:
+                pass
+
+    async def _look(self) -> list[int]:
+        changed, self._changed = self._changed, set()
+        missed, self._missed_changes = self._missed_changes, False
+        try:
+            return await asyncio.to_thread(self._find_work, changed, missed)
+        except Exception:
+            self._changed |= changed
+            self._missed_changes |= missed
+            raise
+
+    def _find_work(self, changed: set[int], missed: bool) -> list[int]:
+        if missed:
+            self._store.messages.catch_up()
+        if changed:
+            self._store.messages.touch(changed)
+        settings = self._services.settings.telegram
+        notifications = self._services.store.notifications
+        while due := notifications.due("telegram"):
+            with self._store.transaction():
+                for each in due:
+                    author = each.download.author if each.download else None
+                    self._store.notices.owe(each.id, audience(settings, each.event, author))
+                notifications.delivered("telegram", [each.id for each in due])
+        return self._store.chats.owed_something(admitted(settings))
+
+    async def _send_next(self, chat: int) -> bool:
+        """Whether there may be more. Waiting comes before drawing, so what is sent is fresh."""
+        await asyncio.sleep(self._free_at[chat] - time.monotonic())
+        job = await asyncio.to_thread(self._next_job, chat)
+        if job is None:
+            return False
+        async with self._sending[chat]:
+            try:
+                message_id = await self._show(job)
+            except Blocked as error:
+                log.info("nothing more is sent until the person writes", cause=str(error))
+                await asyncio.to_thread(self._store.chats.block, chat)
+                return False
+            except Rejected as error:  # most often, the person has deleted the message
+                log.warning("Telegram refused a message", cause=str(error))
+                await asyncio.to_thread(self._store.messages.forget, job.message.id)
+                return True
+            await persist(  # going back to the start would send it again
+                "sending", lambda: asyncio.to_thread(self._record, job, message_id), self._pace
+            )
+        # Mere progress gets one edit a tick, which leaves room for answers.
+        return job.message.stale > 0 or job.sheet.digest == job.message.shown
+
+    async def _show(self, job: _Job) -> int:
+        message, chat = job.message, job.message.chat_id
+        if message.message_id and job.sheet.digest == message.shown:
+            return message.message_id
+        try:
+            if message.message_id is None:
+                return await self._telegram.send(chat, job.sheet, message.reply_to)
+            await self._telegram.edit(chat, message.message_id, job.sheet)
+            return message.message_id
+        finally:
+            self._free_at[chat] = time.monotonic() + self._pace.chat
+
+    def _record(self, job: _Job, message_id: int) -> None:
+        message, pace, again = job.message, self._pace, None
+        if job.sheet.live:
+            unchanged = job.sheet.digest == message.shown
+            still = (datetime.now(UTC) - message.shown_at).total_seconds() if unchanged else 0
+            again = min(max(pace.progress, still / 2), pace.idle_progress)
+        self._store.messages.drawn(message, message_id, job.sheet.digest, job.versions, again)
+
+    def _next_job(self, chat: int) -> _Job | None:
+        if self._store.chats.get(chat).blocked:
+            return None
+        conversation = Conversation.open(self._services, self._store, chat)
+        messages = self._store.messages
+        message = (
+            messages.next_unsent(chat)
+            or (messages.next_unsent(chat) if self._gather(conversation) else None)
+            or messages.next_stale(chat)
+            or messages.next_live(chat)
+        )
+        if message is None:
+            return None
+        versions = messages.versions(message.id)
+        return _Job(message, versions, draw(conversation, message.screen))
+
+    def _gather(self, conversation: Conversation) -> bool:
+        """Turn the notifications that a chat is owed into messages. An incident gets its own."""
+        chat = conversation.person.id
+        if time.monotonic() < self._gathering_until[chat]:
+            return False
+        with self._store.transaction():
+            owed = self._store.notices.take(chat)
+            foldable = [told.id for told in owed if told.download_id]
+            folding = len(foldable) >= DIGEST_FROM
+            for told in owed:
+                if told.download_id is None:
+                    conversation.post(Notice(notification=told.id, download=None))
+                elif not folding:
+                    card = self._store.messages.card(chat, told.download_id)
+                    notice = Notice(notification=told.id, download=told.download_id)
+                    conversation.post(notice, card.message_id if card else None)
+            if folding:
+                conversation.post(Digest(notifications=foldable))
+        if owed:
+            pause = self._pace.after_digest if folding else self._pace.after_notice
+            self._gathering_until[chat] = time.monotonic() + pause
+        return bool(owed)

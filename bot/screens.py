@@ -1,0 +1,95 @@
+"""What a message is about. It is drawn afresh from this whenever it is sent or edited.
+
+These are stored as JSON: only add to them.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from pipeline.i18n import Text
+from pipeline.lifecycle.states import Group
+
+Question = Literal["cancel", "replace", "remove", "wipe", "loss"]
+
+
+class Words(BaseModel):
+    kind: Literal["words"] = "words"
+    lines: list[Text]
+
+
+class Help(BaseModel):
+    kind: Literal["help"] = "help"
+
+
+class Card(BaseModel):
+    kind: Literal["card"] = "card"
+    download: int
+    again: int | None = None  # its version when it was sent a second time
+    asking: Question | None = None
+    parts: str = ""  # what "wipe" asks about
+
+
+class Moved(BaseModel):
+    """What is left of a card when a newer one takes its place."""
+
+    kind: Literal["moved"] = "moved"
+    download: int
+
+
+class Prompt(BaseModel):
+    kind: Literal["prompt"] = "prompt"
+    download: int
+
+
+class Notice(BaseModel):
+    kind: Literal["notice"] = "notice"
+    notification: int
+    download: int | None  # None for an incident
+    asking: Question | None = None
+    parts: str = ""
+
+
+class Digest(BaseModel):
+    kind: Literal["digest"] = "digest"
+    notifications: list[int]
+
+
+class Summary(BaseModel):
+    """The answer to many links. Other people's downloads are only counted."""
+
+    kind: Literal["summary"] = "summary"
+    downloads: list[int]
+    created: int
+    duplicates: int
+    in_library: int
+    rejected: list[Text]
+
+
+class Listing(BaseModel):
+    kind: Literal["listing"] = "listing"
+    group: Group | None = None
+    words: str = ""
+    trail: list[int] = []  # where each page after the first begins
+
+
+class Status(BaseModel):
+    kind: Literal["status"] = "status"
+    asking: Question | None = None
+    parts: str = ""
+
+
+Screen = Words | Help | Card | Moved | Prompt | Notice | Digest | Summary | Listing | Status
+read_screen = TypeAdapter[Screen](Annotated[Screen, Field(discriminator="kind")]).validate_python
+
+
+def subject(screen: Screen) -> int | None:
+    """The download that a reply to this message speaks of."""
+    return screen.download if isinstance(screen, Card | Moved | Prompt | Notice) else None
+
+
+def follows(screen: Screen) -> list[int]:
+    """The downloads whose changes it shows."""
+    if isinstance(screen, Summary):
+        return screen.downloads
+    return [screen.download] if isinstance(screen, Card | Notice) and screen.download else []

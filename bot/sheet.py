@@ -1,0 +1,86 @@
+"""A message's HTML and buttons, kept within Telegram's limits. Users' text stays text."""
+
+import hashlib
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from pipeline.i18n import Language, Text
+from pipeline.intake.scrubbing import visible
+
+MAX_LENGTH = 4096
+MAX_TOAST = 200
+LINE_LENGTH = 700
+TITLE_LENGTH = 200
+SHORT_TITLE_LENGTH = 60
+_LABEL_LENGTH = 48
+
+
+def length(words: str) -> int:
+    """As Telegram counts it: most emoji take two."""
+    return len(words.encode("utf-16-le")) // 2
+
+
+def clip(words: str, limit: int) -> str:
+    if length(words) <= limit:
+        return words
+    return words.encode("utf-16-le")[: 2 * max(0, limit - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+@dataclass(frozen=True)
+class Span:
+    words: Text | str
+    tag: Literal["b", "i", "code"] | None = None
+    limit: int = LINE_LENGTH
+
+
+@dataclass(frozen=True)
+class Button:
+    label: Text | str
+    data: str
+
+
+class Sheet:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.keyboard: list[list[tuple[str, str]]] = []
+        self.live = False  # it shows figures that change with no transition
+        self.placeholder = ""  # if set, the app opens a reply to this message
+        self.room = MAX_LENGTH
+        self._lines: list[str] = []
+
+    def say(self, words: Text | str) -> str:
+        return visible(words.render(self.language) if isinstance(words, Text) else words)
+
+    def line(self, *parts: Span | Text | str) -> None:
+        """Each part is shortened first and escaped second, so no tag or entity is ever cut."""
+        pieces = []
+        for part in parts:
+            span = part if isinstance(part, Span) else Span(part)
+            if self.room > 1 and (words := self.say(span.words)):
+                words = clip(words, min(span.limit, self.room - 1))
+                self.room -= length(words)
+                escaped = html.escape(words, quote=False)
+                pieces.append(f"<{span.tag}>{escaped}</{span.tag}>" if span.tag else escaped)
+        if self.room > 0:
+            self._lines.append("".join(pieces))
+            self.room -= 1
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self.line()
+
+    def buttons(self, buttons: Iterable[Button], *, across: int = 2) -> None:
+        rest = iter(buttons)
+        while row := list(islice(rest, across)):
+            self.keyboard.append([(clip(self.say(b.label), _LABEL_LENGTH), b.data) for b in row])
+
+    @property
+    def html(self) -> str:
+        return "\n".join(self._lines).strip()
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.html, self.keyboard)).encode()).hexdigest()[:32]

@@ -1,0 +1,204 @@
+"""The Bot API, through aiogram. Its many errors come out as three, with no token in them."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+from aiogram import Bot, exceptions, methods
+from aiogram.client.session.aiohttp import AiohttpSession
+from aiogram.client.telegram import TelegramAPIServer
+from aiogram.types import (
+    BotCommand,
+    ForceReply,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    ReplyParameters,
+)
+from aiohttp import ClientResponseError
+
+from bot.pace import Pace
+from bot.sheet import MAX_TOAST, Sheet, clip
+from bot.updates import Json
+from pipeline.settings import SettingsError, TelegramSettings
+
+POLL_SECONDS = 25
+REQUEST_SECONDS = 20
+DOWNLOAD_SECONDS = 120
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+class Unavailable(Exception):
+    """Try again, after `wait` seconds if Telegram has said how long."""
+
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Blocked(Exception):
+    """The person has blocked the bot, has never started it, or is gone."""
+
+
+class Rejected(Exception):
+    """This request will never work."""
+
+
+# These answer with plain dicts. A sent message quotes the one that it replies to, and an update
+# quotes anything at all, so aiogram's models could fail on them for ever.
+class _GetUpdates(methods.GetUpdates):
+    __returning__ = list[Json]
+
+
+class _SendMessage(methods.SendMessage):
+    __returning__ = Json  # type: ignore[assignment]
+
+
+class _EditMessageText(methods.EditMessageText):
+    __returning__ = Json  # type: ignore[assignment]
+
+
+class Telegram:
+    def __init__(self, settings: TelegramSettings, pace: Pace) -> None:
+        assert settings.token, "the bot runs only with a token"
+        self._token = settings.token.get_secret_value()
+        self._pace = pace
+        self._next_turn = 0.0
+        # aiogram lets the proxy resolve names anyway, and refuses the scheme that asks for it.
+        address = settings.proxy.get_secret_value() if settings.proxy else ""
+        proxy = re.sub(r"^socks5h:", "socks5:", address, flags=re.I) or None
+        try:
+            session = AiohttpSession(proxy, api=TelegramAPIServer.from_base(settings.api_url))
+        except ValueError:
+            raise SettingsError(
+                "Bad value for telegram.proxy: write socks5://host:port or http://host:port."
+            ) from None
+        self._bot = Bot(self._token, session)
+        self.id = self._bot.id
+
+    async def close(self) -> None:
+        await self._bot.session.close()
+
+    async def updates(self, offset: int | None) -> list[Json]:
+        """Acknowledges every update below `offset`."""
+        method = _GetUpdates(
+            offset=offset, timeout=POLL_SECONDS, allowed_updates=["message", "callback_query"]
+        )
+        try:
+            updates: list[Json] = await self._call(method, POLL_SECONDS + REQUEST_SECONDS)
+        except Unavailable as error:
+            if "webhook is active" in str(error):
+                await self._call(methods.DeleteWebhook(drop_pending_updates=False))
+            raise
+        return updates
+
+    async def set_menu(self, commands: Mapping[str, str], language: str | None) -> None:
+        menu = [BotCommand(command=name, description=words) for name, words in commands.items()]
+        await self._call(methods.SetMyCommands(commands=menu, language_code=language))
+
+    async def send(self, chat: int, sheet: Sheet, reply_to: int | None = None) -> int:
+        """Returns the new message's id."""
+        await self._turn()
+        prompt = sheet.placeholder and ForceReply(input_field_placeholder=sheet.placeholder)
+        quoted = reply_to and ReplyParameters(message_id=reply_to, allow_sending_without_reply=True)
+        sent = await self._call(
+            _SendMessage(
+                chat_id=chat,
+                text=sheet.html,
+                parse_mode="HTML",
+                link_preview_options=_NO_PREVIEW,
+                reply_markup=prompt or _keyboard(sheet),
+                reply_parameters=quoted or None,
+            )
+        )
+        return int(sent["message_id"])
+
+    async def edit(self, chat: int, message_id: int, sheet: Sheet) -> None:
+        await self._turn()
+        try:
+            await self._call(
+                _EditMessageText(
+                    chat_id=chat,
+                    message_id=message_id,
+                    text=sheet.html,
+                    parse_mode="HTML",
+                    link_preview_options=_NO_PREVIEW,
+                    reply_markup=_keyboard(sheet),
+                )
+            )
+        except Rejected as error:
+            if "message is not modified" not in str(error):
+                raise
+
+    async def answer(self, press: str, words: str, *, alert: bool) -> None:
+        toast = clip(words, MAX_TOAST)
+        await self._call(
+            methods.AnswerCallbackQuery(callback_query_id=press, text=toast, show_alert=alert)
+        )
+
+    async def locate(self, file_id: str) -> str:
+        return str((await self._call(methods.GetFile(file_id=file_id))).file_path)
+
+    async def download(self, path: str, limit: int) -> bytes:
+        """Stops once it has more than `limit` bytes."""
+        session, data = self._bot.session, bytearray()
+        url = session.api.file_url(self._token, path)
+        with self._explained():
+            async with aclosing(session.stream_content(url, timeout=DOWNLOAD_SECONDS)) as chunks:
+                async for chunk in chunks:
+                    data += chunk
+                    if len(data) > limit:
+                        break
+        return bytes(data)
+
+    async def _turn(self) -> None:
+        now = time.monotonic()
+        turn = max(now, self._next_turn)
+        self._next_turn = turn + self._pace.overall
+        await asyncio.sleep(turn - now)
+
+    async def _call(
+        self, method: methods.TelegramMethod[Any], seconds: int = REQUEST_SECONDS
+    ) -> Any:
+        with self._explained():
+            return await self._bot(method, request_timeout=seconds)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.TelegramRetryAfter as error:
+            raise Unavailable("Telegram asks to slow down", error.retry_after) from None
+        except exceptions.TelegramForbiddenError as error:
+            raise Blocked(error.message) from None
+        except (exceptions.TelegramBadRequest, exceptions.TelegramMigrateToChat) as error:
+            kind = Blocked if "chat not found" in error.message else Rejected
+            raise kind(error.message) from None
+        except (exceptions.TelegramUnauthorizedError, exceptions.TelegramNotFound):
+            raise Unavailable(
+                "Telegram refuses the token. Copy telegram.token again from @BotFather"
+            ) from None
+        except exceptions.TelegramConflictError as error:
+            raise Unavailable(
+                f"Another program uses this bot's token. Stop it, or make another bot: {error}"
+            ) from None
+        except exceptions.ClientDecodeError:
+            raise Unavailable("The answer is not Telegram's. Check telegram.api_url") from None
+        except ClientResponseError as error:  # its text holds the token
+            raise Unavailable(f"Telegram answered {error.status}") from None
+        except Exception as error:  # a proxy's errors are not aiogram's, and share no base
+            cause = f"{type(error).__name__}: {error}".replace(self._token, "[hidden]")
+            raise Unavailable(
+                f"Telegram cannot be reached. Check the network and telegram.proxy: {cause}"
+            ) from None
+
+
+def _keyboard(sheet: Sheet) -> InlineKeyboardMarkup | None:
+    rows = [
+        [InlineKeyboardButton(text=label, callback_data=data) for label, data in row]
+        for row in sheet.keyboard
+    ]
+    return InlineKeyboardMarkup(inline_keyboard=rows) if rows else None

@@ -1,0 +1,107 @@
+"""Reading Telegram's updates.
+
+Only the fields that the bot needs are read, one update at a time. aiogram validates a batch as a
+whole, so one odd forward would stall the bot, and deeply formatted text takes it many seconds.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from pipeline.intake.scrubbing import visible
+
+Json = dict[str, Any]
+
+_NAME_LENGTH = 64
+_SPLIT_LENGTH = 3800  # apps split a long paste somewhere between this and 4,096 characters
+_NOT_CONTENT = frozenset({"type", "user", "language", "photo", "video", "audio", "document"})
+
+
+class Document(BaseModel):
+    file_id: str
+    name: str
+    size: int
+
+
+class Update(BaseModel):
+    """A message, or a press on one of our messages. It is stored as JSON: only add to it."""
+
+    chat: int
+    user: int
+    name: str = ""
+    language: str | None = None
+    message_id: int
+    text: str = ""
+    maybe_split: bool = False
+    document: Document | None = None
+    album: str | None = None
+    reply_to: int | None = None
+    press: str | None = None  # the id to answer; `text` is then the button's data
+
+
+def read_update(raw: Json) -> Update | None:
+    """None for what no person said. Raises one of `UNREADABLE` for a broken update."""
+    press = raw.get("callback_query")
+    message = press.get("message") if press else raw.get("message")
+    if not message or not (sender := (press or message).get("from")):
+        return None
+    update = Update(
+        chat=message["chat"]["id"],
+        user=sender["id"],
+        name=visible(sender.get("first_name", ""))[:_NAME_LENGTH],
+        language=sender.get("language_code"),
+        message_id=message["message_id"],
+    )
+    if press:
+        update.press, update.text = str(press["id"]), visible(press.get("data", ""))
+        return update
+    if "pinned_message" in message or "message_auto_delete_timer_changed" in message:
+        return None
+    said = message.get("text") or message.get("caption") or ""
+    update.text = visible("\n".join(filter(None, [said, *_more_text(message)])))
+    update.maybe_split = len(said) >= _SPLIT_LENGTH
+    update.album = message.get("media_group_id")
+    update.reply_to = message.get("reply_to_message", {}).get("message_id")
+    if document := message.get("document"):
+        update.document = Document(
+            file_id=document["file_id"],
+            name=visible(document.get("file_name", "")),
+            size=document.get("file_size", 0),
+        )
+    return update
+
+
+UNREADABLE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
+
+
+def _more_text(message: Json) -> Iterator[str]:
+    """Rich text, and the magnets that a post keeps behind a word or a button."""
+    if rich := message.get("rich_message"):
+        yield _flattened(rich.get("blocks"))
+    entities = message.get("entities") or message.get("caption_entities") or []
+    buttons = [b for row in message.get("reply_markup", {}).get("inline_keyboard", []) for b in row]
+    for each in [*entities, *buttons]:
+        if _holds_magnet(hidden := each.get("url") or each.get("copy_text", {}).get("text", "")):
+            yield hidden
+
+
+def _holds_magnet(address: str) -> bool:
+    lowered = address.lower()
+    return "magnet" in lowered and ("btih" in lowered or "btmh" in lowered)
+
+
+def _flattened(node: object, *, inline: bool = False) -> str:
+    """Blocks become lines; the pieces of one block's text are joined as they are."""
+    if isinstance(node, list):
+        return ("" if inline else "\n").join(_flattened(each, inline=inline) for each in node)
+    if not isinstance(node, dict):
+        return node if inline and isinstance(node, str) else ""
+    parts = [
+        _flattened(value, inline=key in ("text", "summary"))
+        for key, value in node.items()
+        if key not in _NOT_CONTENT
+    ]
+    if _holds_magnet(address := str(node.get("url", ""))):
+        parts.append(f"{address}\n")
+    return "\n".join(filter(None, parts))

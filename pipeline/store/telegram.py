@@ -1,0 +1,295 @@
+"""The bot's chats, the updates that it has yet to handle, and the messages that it keeps true."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from pipeline.i18n import Text
+from pipeline.store.database import Database, as_json
+
+#: The bot rests this job in `Live` after each good poll, so while it is due, it is not polling.
+POLL_JOB = "telegram"
+
+
+@dataclass(frozen=True)
+class Chat:
+    id: int
+    name: str = ""
+    language: str | None = None
+    blocked: bool = False
+
+
+@dataclass(frozen=True)
+class StoredUpdate:
+    id: int
+    body: dict[str, Any]
+    attempts: int
+    received_at: datetime
+
+
+@dataclass(frozen=True)
+class Message:
+    """The columns are explained in the migration."""
+
+    id: int
+    chat_id: int
+    message_id: int | None
+    reply_to: int | None
+    screen: dict[str, Any]
+    stale: int
+    shown: str
+    shown_at: datetime
+
+
+@dataclass(frozen=True)
+class Told:
+    """A notification, with as much of its download as it was then as a message needs."""
+
+    id: int
+    event: str
+    text: Text
+    download_id: int | None
+    version: int | None
+    cause: Text | None
+
+
+_MESSAGE = ", ".join(field.name for field in fields(Message))
+_VERSIONS = "(SELECT coalesce(sum(version), 0) FROM downloads d WHERE d.id = ANY(m.downloads))"
+
+
+class Chats:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, chat_id: int) -> Chat:
+        row = self._db.row(
+            "SELECT id, name, language, blocked FROM telegram_chats WHERE id = %s", [chat_id]
+        )
+        return Chat(**row) if row else Chat(chat_id)
+
+    def heard_from(self, chat: Chat) -> None:
+        self._db.run(
+            "INSERT INTO telegram_chats (id, name, language) VALUES (%s, %s, %s)"
+            " ON CONFLICT (id) DO UPDATE SET name = excluded.name, blocked = false,"
+            " language = coalesce(excluded.language, telegram_chats.language)",
+            [chat.id, chat.name, chat.language],
+        )
+
+    def block(self, chat_id: int) -> None:
+        self._db.run("UPDATE telegram_chats SET blocked = true WHERE id = %s", [chat_id])
+
+    def owed_something(self, among: Collection[int]) -> list[int]:
+        return self._db.column(
+            """
+            SELECT id FROM telegram_chats WHERE id = ANY(%s) AND NOT blocked AND id IN (
+                SELECT chat_id FROM telegram_notices
+                UNION SELECT chat_id FROM telegram_messages WHERE stale > 0
+                UNION SELECT chat_id FROM telegram_messages WHERE redraw_at <= now())
+            """,
+            [list(among)],
+        )
+
+
+class Updates:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, update_id: int, chat_id: int, body: BaseModel) -> None:
+        self._db.run(
+            "INSERT INTO telegram_updates (update_id, chat_id, body) VALUES (%s, %s, %s)"
+            " ON CONFLICT (update_id) DO NOTHING",
+            [update_id, chat_id, as_json(body)],
+        )
+
+    def expire(self) -> None:
+        """Telegram repeats an update for a day at most, and may reuse its id after a week."""
+        self._db.run(
+            "DELETE FROM telegram_updates"
+            " WHERE body IS NULL AND received_at < now() - interval '2 days'"
+        )
+
+    def chats(self) -> list[int]:
+        return self._db.column(
+            "SELECT DISTINCT chat_id FROM telegram_updates WHERE body IS NOT NULL"
+        )
+
+    def waiting(self, chat_id: int, limit: int) -> list[StoredUpdate]:
+        rows = self._db.rows(
+            "SELECT id, body, attempts, received_at FROM telegram_updates"
+            " WHERE chat_id = %s AND body IS NOT NULL ORDER BY id LIMIT %s",
+            [chat_id, limit],
+        )
+        return [StoredUpdate(**row) for row in rows]
+
+    def begin(self, id: int) -> None:
+        self._db.run("UPDATE telegram_updates SET attempts = attempts + 1 WHERE id = %s", [id])
+
+    def finish(self, ids: Collection[int]) -> None:
+        self._db.run("UPDATE telegram_updates SET body = NULL WHERE id = ANY(%s)", [list(ids)])
+
+
+class Notices:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def owe(self, notification_id: int, chat_ids: Collection[int]) -> None:
+        self._db.run(
+            """
+            WITH known AS (
+                INSERT INTO telegram_chats (id) SELECT unnest(%(chats)s::bigint[])
+                ON CONFLICT DO NOTHING
+            )
+            INSERT INTO telegram_notices SELECT unnest(%(chats)s::bigint[]), %(id)s
+            ON CONFLICT DO NOTHING
+            """,
+            {"chats": sorted(chat_ids), "id": notification_id},
+        )
+
+    def take(self, chat_id: int) -> list[Told]:
+        """All that a chat is owed. Put it into messages in the same transaction."""
+        return self.read(
+            self._db.column(
+                "DELETE FROM telegram_notices WHERE chat_id = %s RETURNING notification_id",
+                [chat_id],
+            )
+        )
+
+    def read(self, ids: Collection[int]) -> list[Told]:
+        rows = self._db.rows(
+            "SELECT id, event, text, download_id, download->'version' AS version,"
+            " download->'error' AS cause FROM notifications WHERE id = ANY(%s) ORDER BY id",
+            [list(ids)],
+        )
+        for row in rows:
+            for key in ("text", "cause"):
+                row[key] = row[key] and Text.model_validate(row[key])
+        return [Told(**row) for row in rows]
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def _one(self, condition: str, *parameters: object) -> Message | None:
+        query = f"SELECT {_MESSAGE} FROM telegram_messages WHERE {condition} LIMIT 1"
+        row = self._db.row(query, parameters)
+        return Message(**row) if row else None
+
+    def find(self, chat_id: int, message_id: int) -> Message | None:
+        return self._one("chat_id = %s AND message_id = %s", chat_id, message_id)
+
+    def last_sent(self, chat_id: int) -> Message | None:
+        return self._one("chat_id = %s AND message_id > 0 ORDER BY message_id DESC", chat_id)
+
+    def card(self, chat_id: int, download_id: int) -> Message | None:
+        return self._one("chat_id = %s AND card = %s", chat_id, download_id)
+
+    def next_unsent(self, chat_id: int) -> Message | None:
+        return self._one("chat_id = %s AND stale > 0 AND message_id IS NULL ORDER BY id", chat_id)
+
+    def next_stale(self, chat_id: int) -> Message | None:
+        """The newest, since that is where the person is looking."""
+        return self._one("chat_id = %s AND stale > 0 ORDER BY id DESC", chat_id)
+
+    def next_live(self, chat_id: int) -> Message | None:
+        return self._one("chat_id = %s AND redraw_at <= now() ORDER BY redraw_at", chat_id)
+
+    def add(
+        self,
+        chat_id: int,
+        screen: BaseModel,
+        downloads: Sequence[int],
+        *,
+        card: int | None = None,
+        reply_to: int | None = None,
+    ) -> None:
+        self._db.run(
+            "INSERT INTO telegram_messages (chat_id, screen, downloads, card, reply_to)"
+            " VALUES (%s, %s, %s::bigint[], %s, %s)",
+            [chat_id, as_json(screen), list(downloads), card, reply_to],
+        )
+
+    def change(self, id: int, screen: BaseModel) -> None:
+        self._db.run(
+            "UPDATE telegram_messages SET screen = %s, stale = stale + 1 WHERE id = %s",
+            [as_json(screen), id],
+        )
+
+    def retire(self, id: int, screen: BaseModel) -> None:
+        """It shows `screen` for good, and is no download's card any more."""
+        self._db.run(
+            "UPDATE telegram_messages SET screen = %s, stale = stale + 1, card = NULL,"
+            " downloads = '{}' WHERE id = %s",
+            [as_json(screen), id],
+        )
+
+    def forget(self, id: int) -> None:
+        self._db.run("DELETE FROM telegram_messages WHERE id = %s", [id])
+
+    def versions(self, id: int) -> int:
+        query = f"SELECT {_VERSIONS} FROM telegram_messages m WHERE id = %s"
+        return int(sum(self._db.column(query, [id])))
+
+    def drawn(
+        self, message: Message, message_id: int, shown: str, versions: int, again: float | None
+    ) -> None:
+        """Changes that came since `message` was read keep it stale. `again` is in seconds."""
+        self._db.run(
+            """
+            UPDATE telegram_messages
+            SET message_id = %(message_id)s, stale = stale - %(stale)s, versions = %(versions)s,
+                shown_at = CASE WHEN shown = %(shown)s THEN shown_at ELSE now() END,
+                shown = %(shown)s, redraw_at = now() + make_interval(secs => %(again)s)
+            WHERE id = %(id)s
+            """,
+            {
+                "id": message.id,
+                "stale": message.stale,
+                "message_id": message_id,
+                "shown": shown,
+                "versions": versions,
+                "again": again,
+            },
+        )
+
+    def touch(self, download_ids: Collection[int]) -> None:
+        """These downloads have changed."""
+        self._db.run(
+            "UPDATE telegram_messages SET stale = stale + 1 WHERE downloads && %s::bigint[]",
+            [list(download_ids)],
+        )
+
+    def catch_up(self) -> None:
+        """Find the transitions that were made while nobody listened."""
+        self._db.run(
+            f"UPDATE telegram_messages m SET stale = stale + 1 WHERE versions <> {_VERSIONS}"
+        )
+
+    def expire(self) -> None:
+        """Old lists and answers. A message that follows a download stays."""
+        self._db.run(
+            "DELETE FROM telegram_messages"
+            " WHERE downloads = '{}' AND stale = 0 AND shown_at < now() - interval '30 days'"
+        )
+
+
+class TelegramStore:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self.transaction = database.transaction
+        self.chats = Chats(database)
+        self.updates = Updates(database)
+        self.notices = Notices(database)
+        self.messages = Messages(database)
+
+    def belong_to(self, bot_id: int) -> None:
+        """Under another bot's token, an old message id would name some other message."""
+        with self.transaction():
+            if self._db.run("DELETE FROM telegram_bots WHERE id <> %s", [bot_id]):
+                self._db.run("DELETE FROM telegram_messages WHERE message_id IS NOT NULL")
+                self._db.run("UPDATE telegram_messages SET reply_to = NULL")
+                self._db.run("DELETE FROM telegram_updates WHERE body IS NULL")
+            self._db.run("INSERT INTO telegram_bots VALUES (%s) ON CONFLICT DO NOTHING", [bot_id])
