@@ -1,0 +1,88 @@
+"""Who gets in, and what each may see and do."""
+
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import wait_for
+
+ACTIONS = "open correct retry undo relink cancel approve pick replace keep remove wipe resend"
+
+
+def test_an_empty_list_admits_nobody_and_a_stranger_is_told_only_their_id(
+    stack, telegram, idle_bot, anna, boris, fail
+):
+    id = fail(boris.id, "Secret")
+    stack.configure(telegram={"users": [], "admins": []})
+    idle_bot.start(stranger=60)
+
+    telegram.push(*(anna.write(text) for text in (dead_magnet()[1], "/list", "/status")))
+    told = anna.sees("101")
+
+    assert "102" in boris.press(told, data=f"retry:{id}:0:")
+    assert [str(message) for message in anna.messages] == [
+        "This bot is private. Your id is 101: give it to the bot's owner."
+    ]
+    assert stack.store.search.count_states() == {"failed": 1}
+    assert stack.store.database.column("SELECT count(*) FROM telegram_updates") == [0]
+
+
+def test_in_a_group_nothing_is_taken_or_shown(stack, telegram, bot, anna):
+    group = telegram.person(-500)
+    anna.say(dead_magnet()[1], chat={"id": group.id, "type": "supergroup"})
+
+    group.sees("only in a private chat")
+    assert stack.store.search.count_states() == {}
+
+
+def test_users_see_and_act_on_their_own_downloads_and_admins_on_all(
+    stack, bot, anna, boris, admin, fail
+):
+    id = fail(boris.id, "Secret")
+    boris.ask("/help")
+    listing = anna.ask("/list")
+
+    for action in ACTIONS.split():
+        for asked in (id, 999):
+            answer = anna.press(listing, data=f"{action}:{asked}:1:yes")
+            assert answer == f"You have no download #{asked}."
+    assert anna.press(listing, data="retry_all:0:0:") == "There is nothing to retry now."
+    assert "Nothing here" in anna.ask("/list secret").text
+    assert "Problems: 0" in anna.ask("/status").text
+    assert "Secret" not in anna.transcript
+    assert stack.get(id).state == "failed"
+
+    admin.press(admin.ask("/list"), f"#{id}")
+    admin.press(admin.sees("Secret\n", "Sent by Борис"), "Retry")
+    assert stack.get(id).state == "catched"
+
+
+def test_only_an_admin_may_delete_data_and_is_asked_first(stack, bot, anna, admin):
+    film = "The.Quiet.Harbor.2021.1080p.mkv"
+    id, torrent = stack.start().fetch({film: 50_000}, author=anna.id)
+    downloaded = stack.downloaded(id, film)
+    notice = anna.sees("is ready")
+
+    assert "Remove" not in notice.buttons
+    assert anna.press(notice, data=f"wipe:{id}:0:yesboth") == "Only an admin may do that."
+    admin.press(admin.ask("/list"), f"#{id}")
+    card = admin.sees("[Remove]")
+    admin.press(card, "Remove")
+    admin.press(card, "Delete everything")
+    admin.sees("for good?", within=card)
+    assert stack.get(id).state == "done"
+
+    admin.press(card, "Yes, delete")
+    wait_for(lambda: not stack.tree() and not downloaded.exists(), "the files to go")
+    assert stack.qb.info(torrent.id) is None
+
+
+def test_cancelling_a_private_trackers_torrent_warns_first(stack, bot, anna):
+    card = anna.ask(file=b"d4:infod6:lengthi1e4:name5:a.mkv12:piece lengthi16384e6:pieces20:"
+                    + b"x" * 20 + b"7:privatei1eee")  # fmt: skip
+
+    anna.press(card, "Cancel")
+    anna.sees("private tracker", "seeded", within=card)
+    anna.press(card, "No, go back")
+    anna.press(card, "Cancel")
+    assert stack.get(1).state == "catched"
+
+    anna.press(card, "Yes, cancel it")
+    assert stack.get(1).state == "cancelled"

@@ -1,0 +1,125 @@
+"""Rules 26 and 27, for Telegram."""
+
+import time
+
+import pytest
+
+from pipeline.i18n import text
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.notices import Event
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import free_port, wait_for
+from tests.standins.telegram_proxy import TunnelStandIn
+
+
+def test_the_author_hears_and_admins_hear_only_of_incidents_reviews_and_the_authorless(
+    stack, bot, anna, boris, admin, fail
+):
+    fail(anna.id, "Hers")
+    notice = anna.sees("“Hers” failed. Nobody has sent this magnet's file list")
+    assert list(notice.buttons) == ["Retry", "Cancel"]
+    fail(None, "Adopted")
+    admin.sees("Adopted")
+    fail(555, "Former")
+    admin.sees("Former")
+    download = stack.get(stack.submit(dead_magnet()[1] + "&dn=Unsure", author=anna.id))
+    for move in (moves.ADDED, moves.FINISHED, moves.UNSURE):
+        download = stack.store.downloads.move(download, move)
+    anna.sees("Unsure")
+    admin.sees("Unsure")
+    stack.store.notifications.add(Event.WARNING, text("It will not fit."), download)
+    anna.sees("⚠️ It will not fit.", "[Cancel]")
+    stack.store.incidents.report("unreachable", text("qBittorrent is away."))
+
+    assert not admin.sees("🚨 qBittorrent is away.").buttons
+    assert [len(person.messages) for person in (anna, boris, admin)] == [3, 0, 4]
+    assert stack.store.notifications.due("telegram") == []
+
+
+def test_many_notifications_fold_into_one_digest_with_what_needs_a_person_first(
+    stack, idle_bot, anna, fail
+):
+    for _ in range(100):
+        download = stack.get(stack.submit(f"{dead_magnet()[1]}&dn={'😀<&' * 40}", author=anna.id))
+        stack.store.notifications.add(Event.DONE, text("It is ready."), download)
+    failed = [fail(anna.id, f"Dead{number}") for number in range(3)]
+    idle_bot.start()
+
+    digest = anna.sees("Failed or stuck: 3", "Dead0", "Dead2", "Ready: 100", " more")
+    assert digest.text.count("Nobody has sent") == 1
+    assert digest.text.index("Dead0") < digest.text.index("Ready")
+    anna.press(digest, "Retry all")
+    assert [stack.get(id).state for id in failed] == ["catched"] * 3
+    assert anna.messages == [digest]
+
+
+def test_one_who_unblocks_the_bot_gets_what_they_missed(stack, telegram, bot, anna, fail):
+    anna.blocked = True
+    fail(anna.id, "First")
+    blocked = "SELECT id FROM telegram_chats WHERE blocked"
+    wait_for(lambda: stack.store.database.column(blocked), "the refusal to be noted")
+    fail(anna.id, "Second")
+    wait_for(lambda: not stack.store.notifications.due("telegram"), "the fan-out")
+    assert len(telegram.calls("sendMessage")) == 1
+
+    anna.blocked = False
+    anna.say("/start")
+    anna.sees("First")
+    anna.sees("Second")
+
+
+def test_a_429_is_waited_out_and_holds_up_only_its_chat(telegram, bot, anna, boris):
+    anna.ask("/help")
+    telegram.slow_down(anna.id, 1)
+    begun, said = time.monotonic(), anna.say("/help")
+    boris.ask("/help")
+    anna.reply_to(said)
+
+    tries = [call for call in telegram.calls("sendMessage") if call["chat_id"] == str(anna.id)]
+    assert len(tries) <= 3 and time.monotonic() - begun >= 1
+
+
+def test_a_loss_is_confirmed_by_an_admin_after_a_question(stack, bot, anna, admin):
+    stack.configure(worker={"reconcile_interval": "200ms"})
+    id, _ = stack.start().fetch({"The.Quiet.Harbor.2021.mkv": 20_000}, author=anna.id)
+    (stack.library / "movies").rename(stack.home / "elsewhere")
+    alert = admin.sees("looks unmounted")
+
+    assert anna.press(anna.ask("/status"), data="loss:0:0:") == "Only an admin may do that."
+    admin.press(alert, data="loss:0:1:yes")  # a Yes to some earlier incident only asks
+    admin.press(alert, "No, go back")
+    admin.press(alert, "Confirm the loss")
+    admin.sees("really gone, and not just unmounted?", within=alert)
+    assert stack.get(id).state == "done"
+
+    admin.press(alert, "Yes, it is gone")
+    stack.wait(id, "target_missing")
+    assert "no loss to confirm" in admin.press(alert, data="loss:0:0:")
+
+
+def test_the_bot_outlasts_errors_at_its_start_and_a_forgotten_webhook(telegram, idle_bot, anna):
+    said = anna.say("/help")
+    telegram.webhook = True
+    telegram.fail(502, times=3, body=b"<html>Bad gateway</html>")
+    telegram.fail(401, times=3, body={"ok": False, "description": "Unauthorized"})
+    idle_bot.start()
+
+    anna.reply_to(said)
+    wait_for(lambda: len(telegram.menus) == 3, "the menus")
+
+
+@pytest.mark.parametrize(("scheme", "protocol"), [("http", "http"), ("socks5h", "socks5")])
+def test_messages_and_files_go_through_the_proxy(stack, telegram, idle_bot, anna, scheme, protocol):
+    with TunnelStandIn(telegram) as proxy:
+        # Nothing listens at this address: only the proxy leads to Telegram.
+        stack.configure(
+            telegram={
+                "api_url": f"http://127.0.0.1:{free_port()}",
+                "proxy": f"{scheme}://{proxy.address}",
+            }
+        )
+        idle_bot.start()
+
+        assert "Proxied.mkv" in anna.ask(file=stack.torrent({"Proxied.mkv": 10}).data).text
+        assert proxy.protocols == {protocol}
+        idle_bot.stop()

@@ -1,0 +1,103 @@
+"""Deciding in the chat, with the real worker planning and linking."""
+
+from tests.rig.waiting import wait_for
+
+FILM = "The.Quiet.Harbor.2021.1080p.BluRay.x264-OWL.mkv"
+SHELVED = "movies/The Quiet Harbor (2021)/The Quiet Harbor (2021).mkv"
+
+
+def in_review(stack, person, files):
+    id, _ = stack.start().fetch(files, until="review", author=person.id)
+    return id, person.sees("your decision is needed")
+
+
+def test_a_candidate_is_picked_then_corrected_in_words_then_approved(stack, bot, anna, admin):
+    _, notice = in_review(stack, anna, {"Solaris.mkv": 50_000})
+    old_approve = notice.buttons["Approve"]
+    assert "Film: Solaris" in notice.text and "has no year" in notice.text
+    admin.sees("your decision is needed", "[Approve]")
+
+    anna.press(notice, "Series: Solaris")
+    wait_for(lambda: "Film: Solaris" not in notice.text, "the new plan")
+    assert "plan has changed" in anna.press(notice, data=old_approve)
+    assert "not understood" in anna.ask("hmm idk", reply_to=notice).text
+    card = anna.ask("it's a film, Stalker 1979")  # it follows the question, so it needs no quote
+    assert "movies/Stalker (1979)/Stalker (1979).mkv" in card.text
+    assert "Send me a magnet link" in anna.ask("thanks!").text
+
+    anna.press(card, "Approve")
+    anna.sees("is ready")
+    assert stack.tree() == ["movies/Stalker (1979)/Stalker (1979).mkv"]
+    assert not admin.sees("Now: Ready").buttons
+
+
+def test_a_plan_can_be_corrected_while_it_downloads(stack, bot, boris):
+    torrent = stack.torrent({f"Кухня/{number:02}.mkv": 20_000 for number in (1, 2)})
+    stack.start()
+    boris.press(boris.ask(file=torrent.data), "Исправить")
+    prompt = boris.sees("Что это?")
+
+    card = boris.ask("это 2 сезон", reply_to=prompt)
+    assert prompt.asks_for_reply and "series/Кухня/Season 02/" in card.text
+    stack.qb.connect(torrent.id, stack.seeder(torrent))
+    boris.sees("готово", after=card)
+    assert stack.tree() == [f"series/Кухня/Season 02/Кухня S02E0{n}.mkv" for n in (1, 2)]
+    assert "Исправить" not in boris.sees("Готово", within=card).buttons
+    assert "План можно" in boris.ask("3 сезон", reply_to=card).text
+
+
+def test_music_is_kept_without_shelving(stack, bot, anna):
+    id, notice = in_review(stack, anna, {"Album/01.flac": 20_000})
+
+    assert "Approve" not in notice.buttons
+    anna.press(notice, "Keep without shelving")
+    anna.sees("is ready", "nothing goes into the library")
+    assert (stack.get(id).state, stack.tree()) == ("done", [])
+
+
+def test_replace_is_offered_for_a_clash_and_asks_first_and_undo_takes_it_back(stack, bot, anna):
+    episode = stack.library / "series/Tin Orchard/Season 01/Tin Orchard S01E01.mkv"
+    episode.parent.mkdir(parents=True)
+    episode.write_bytes(b"old")
+    id, notice = in_review(stack, anna, {"Tin.Orchard.S01E01.1080p.mkv": 20_000})
+
+    anna.press(notice, "Replace")
+    anna.sees("Season 01/Tin Orchard S01E01.mkv", "Undo brings the old files back", within=notice)
+    assert episode.read_bytes() == b"old"
+    anna.press(notice, "Yes, replace")
+    done = anna.sees("is ready")
+    assert episode.stat().st_size == 20_000
+
+    anna.press(done, "Undo")
+    stack.wait_settled(id)
+    assert episode.read_bytes() == b"old"
+
+
+def test_lost_files_and_a_lost_torrent_each_come_with_the_button_that_mends_them(stack, bot, anna):
+    stack.configure(worker={"reconcile_interval": "200ms"})
+    id, torrent = stack.start().fetch({FILM: 50_000}, author=anna.id)
+    anna.sees("is ready", SHELVED)
+
+    (stack.library / SHELVED).unlink()
+    missing = anna.sees("gone from the library")
+    anna.press(missing, "Relink")
+    anna.sees("is ready", after=missing)
+    assert stack.tree() == [SHELVED]
+
+    stack.qb.call("torrents/delete", hashes=torrent.id, deleteFiles="false")
+    orphaned = anna.sees("gone from qBittorrent", "[Remove]")
+    anna.press(orphaned, "Send it again")
+    anna.sees(f"#{id + 1}", after=orphaned)
+    assert stack.get(id + 1).infohash_v1 == torrent.v1
+
+
+def test_one_who_waits_for_a_plan_keeps_nobody_else_waiting(stack, telegram, bot, anna, boris):
+    id, notice = in_review(stack, anna, {"Solaris.mkv": 50_000})
+    stack.stop()
+    said = anna.say("Solaris 1972", reply_to=notice)
+    wait_for(lambda: stack.store.plans.get(id).correction.hint, "the wait to begin")
+
+    boris.ask("/help")
+    assert not any(message.reply_to == said for message in anna.messages)
+    stack.run("plan", id)
+    assert "Solaris (1972)" in anna.reply_to(said).text

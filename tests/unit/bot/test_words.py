@@ -1,0 +1,100 @@
+"""Markup, limits, figures and translations."""
+
+import ast
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.buttons import Press
+from bot.sheet import MAX_LENGTH, Sheet, Span, length
+from pipeline import labels
+from pipeline.i18n import catalogue
+from pipeline.lifecycle.states import Group, State
+from pipeline.lifecycle.torrent import Phase
+from pipeline.lifecycle.transitions import actions
+from tests.standins.telegram_html import BadMarkup, parse_html
+
+ROOT = Path(__file__).parents[3]
+AWKWARD = st.builds(
+    str.__mul__, st.text('<>&"/b;_*😀я \n\0\ud83d', max_size=9), st.integers(0, 400)
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.tuples(AWKWARD, st.sampled_from([None, "b", "code"])), max_size=30))
+def test_any_text_gives_markup_that_parses_and_fits(spans):
+    sheet = Sheet("en")
+    for words, tag in spans:
+        sheet.line(Span(words, tag), words)
+        sheet.gap()
+
+    assert length(parse_html(sheet.html)) <= MAX_LENGTH
+
+
+def test_a_name_reads_as_it_was_written():
+    sheet = Sheet("en")
+    sheet.line(Span(name := "<b>Tom</b> &amp; Jerry_ {0} 😀", "b"))
+
+    assert parse_html(sheet.html) == name
+
+
+@pytest.mark.parametrize("markup", ["a < b", "a & b", "<br>", "<b>a", "<b><i>a</b></i>", "&nbsp;"])
+def test_the_stand_in_refuses_bad_markup(markup):
+    with pytest.raises(BadMarkup):
+        parse_html(markup)
+
+
+def test_the_largest_button_fits_and_reads_back():
+    press = Press("retry_all", 10**18 - 1, 10**10 - 1, "yeslibrary")
+    data = press.button("").data
+
+    assert len(data.encode()) <= 64 and Press.read(data) == press
+
+
+@pytest.mark.parametrize(
+    ("show", "value", "english", "russian"),
+    [
+        (labels.size, 999, "999 B", "999 Б"),
+        (labels.size, 999_600, "1 MB", "1 МБ"),
+        (labels.size, 1_540_000_000, "1.5 GB", "1,5 ГБ"),
+        (labels.size, 234_400_000_000, "234 GB", "234 ГБ"),
+        (labels.speed, 2_000_000, "2 MB/s", "2 МБ/с"),
+        (labels.duration, 0, "0 sec", "0 с"),
+        (labels.duration, 7_500, "2 hr 5 min", "2 ч 5 мин"),
+        (labels.duration, 86_460, "1 day", "1 дн."),
+    ],
+)
+def test_figures_are_written_as_each_language_does(show, value, english, russian):
+    assert (show(value, "en"), show(value, "ru")) == (english, russian)
+
+
+def test_every_state_group_phase_and_action_has_a_label_of_its_own():
+    every_action = {action for state in State for action in actions(state, owner=True)}
+    for label, keys in (
+        (labels.state_label, State),
+        (labels.group_label, Group),
+        (labels.phase_label, Phase),
+        (labels.action_label, every_action),
+    ):
+        russian = {label(key).render("ru") for key in keys}
+        assert len(russian) == len(keys) and not any(words.isascii() for words in russian)
+    assert labels.state_label("from_a_newer_release").render("ru") == "from_a_newer_release"
+
+
+def test_every_sentence_has_russian_with_the_same_values():
+    def values(template):
+        return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+    templates = {
+        node.args[0].value
+        for path in [*(ROOT / "bot").rglob("*.py"), ROOT / "pipeline/labels.py"]
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "text"
+    } - {"{name}"}
+    russian = {template: catalogue("ru").gettext(template) for template in templates}
+
+    assert len(templates) > 100
+    assert [t for t in templates if russian[t] == t or values(russian[t]) != values(t)] == []
