@@ -78,7 +78,8 @@ def _plan_lines() -> int:
         files: tuple[TorrentFile, ...]
 
     status = 0
-    for number, raw in enumerate(sys.stdin.buffer, 1):
+    lines = (line for chunk in sys.stdin.buffer for line in chunk.splitlines())
+    for number, raw in enumerate(lines, 1):
         try:
             if not (decoded := raw.decode("utf-8-sig").strip()):
                 continue

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import mean, median
 
 from pipeline.cli.plan import describe
 from pipeline.library.layout import targets
@@ -108,23 +109,28 @@ def pack(files):
 
 
 def cpu_seconds(release):
-    """The best of three, each with the planner's caches empty."""
-    times = []
-    for _ in range(3):
-        for name, module in list(sys.modules.items()):
-            if name.startswith("pipeline."):
-                for value in vars(module).values():
-                    if hasattr(value, "cache_info") and value.cache_info().maxsize:
-                        value.cache_clear()
-        start = time.process_time()
-        plan = make_plan(release)
-        times.append(time.process_time() - start)
-        assert plan.sure and len(plan.entries) == len(release.files), plan.doubts
-    return min(times)
+    """One run, with the planner's caches empty."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("pipeline."):
+            for value in vars(module).values():
+                if hasattr(value, "cache_info") and value.cache_info().maxsize:
+                    value.cache_clear()
+    start = time.process_time()
+    plan = make_plan(release)
+    took = time.process_time() - start
+    assert plan.sure and len(plan.entries) == len(release.files), plan.doubts
+    return took
 
 
 def timing():
-    times = {files: cpu_seconds(pack(files)) for files in (1000, 2000, 10_000, 20_000)}
+    """Sizes take turns, and small packs are repeated, so that all meet the same machine noise."""
+    packs = {files: pack(files) for files in (1000, 10_000, 2000, 20_000)}
+    cpu_seconds(packs[1000])  # loads the name parsers
+    runs = {files: [] for files in packs}
+    for _ in range(5):
+        for files, release in packs.items():
+            runs[files].append(mean(cpu_seconds(release) for _ in range(10 if files < 5000 else 1)))
+    times = {files: median(runs[files]) for files in sorted(runs)}
     by_guessit("Warm.Up.2020.mkv")
     start = time.process_time()
     for file in pack(1000).files:

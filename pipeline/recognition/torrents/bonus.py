@@ -82,10 +82,10 @@ def sort_videos(videos: list[File], top: str, disc_size: int) -> Videos:
             rest.append(file)
 
     typical = median_high([file.size for file in rest]) if rest else 0
-    numbered = Counter((m.season, m.episodes, m.date) for f in rest if (m := read_mark(f.stem)))
+    numbered = Counter((m.season, m.episodes, m.date) for f in rest if (m := f.mark))
     with_digits = sum(map(_has_digit, rest))
     for file in rest:
-        mark = read_mark(file.stem)
+        mark = file.mark
         if mark and numbered[mark.season, mark.episodes, mark.date] == 1:
             is_extra = bool(_ANIME.search(file.stem[: mark.end]))
         elif with_digits > 1 and not _has_digit(file) and _opens_as_extra(file, top):
@@ -170,7 +170,7 @@ def _is_sample(file: File, largest: int, stems: set[tuple[str, ...]]) -> bool:
 def _in_extras_folder(file: File, top: str) -> bool:
     if not any(is_extras_folder(folder, top) for folder in file.folders):
         return False
-    mark, special = read_mark(file.stem), read_special(file.stem)
+    mark, special = file.mark, read_special(file.stem)
     is_special = (mark and mark.season == 0) or (special and special.episodes)
     return not is_special or bool(_ANIME.search(file.stem))
 
@@ -197,10 +197,10 @@ def _named_as_extra(file: File, top: str, largest: int, typical: int) -> bool:
         follows_title = YEAR.search(before, 1) or read_seasons(before)
         if alone or (follows_title and not re.search(r"\d", YEAR.sub("", before)[-12:])):
             return True
-        if follows_title and not read_mark(file.stem) and file.size * 2 < largest:
+        if follows_title and not file.mark and file.size * 2 < largest:
             return True
     in_title = all(match[0] in " ".join(words(top)[:4]) for match in found)
-    if re.match(r"\d", name) or read_mark(file.stem):
+    if re.match(r"\d", name) or file.mark:
         return file.size * 3 < typical
     own_year = YEAR.search(name, found[-1].end())
     return file.size * (6 if own_year or in_title else 2) < largest

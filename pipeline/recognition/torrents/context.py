@@ -1,6 +1,7 @@
 """Finds what the sender's text says of the work, and leaves the chatter."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 from pipeline.recognition.torrents.claims import Claim, read_claim
@@ -56,7 +57,8 @@ def read_context(context: str) -> Context:
     lines = []
     in_plot = False  # a plot runs over lines, and mentions years and other films
     for raw in context.strip().splitlines()[:_MAX_LINES]:
-        line = " ".join(_NOISE.sub(" ", raw[:_MAX_LINE]).split()).lstrip("•*>-— ")
+        line = _NOISE.sub(" ", unicodedata.normalize("NFC", raw[:_MAX_LINE]))
+        line = " ".join(line.split()).lstrip("•*>-— ")
         if not (field := _FIELD.match(line)):
             request = _REQUEST.match(line)
             if not in_plot or TECHNICAL.search(line):

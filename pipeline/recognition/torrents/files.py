@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from pipeline.recognition.model import FileCorrection, TorrentFile
+from pipeline.recognition.torrents.marks import Mark, Seasons, read_mark, read_seasons
 from pipeline.recognition.torrents.words import spaced
 
 
@@ -36,7 +38,7 @@ _MAX_DEPTH = 12  # folders nearest to a file that are read for evidence
 _UNCORRECTED = FileCorrection()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class File:
     path: str
     size: int
@@ -52,6 +54,15 @@ class File:
     @property
     def linkable(self) -> bool:
         return self.wanted and not self.told.skip
+
+    @cached_property
+    def mark(self) -> Mark | None:
+        """The episode or the date that its name spells out."""
+        return read_mark(self.stem)
+
+    @cached_property
+    def season_mark(self) -> Seasons | None:
+        return read_seasons(self.stem, single=True)
 
 
 def sort_files(

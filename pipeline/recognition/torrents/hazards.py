@@ -5,7 +5,6 @@ import re
 from pipeline.i18n import text
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.files import FORMS, VOLUME, File, Form
-from pipeline.recognition.torrents.marks import read_mark
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
 
 _BAIT = re.compile(
@@ -47,7 +46,7 @@ def check_hazards(draft: Draft, files: list[File], main: list[File]) -> bool:
 
     if packed and (
         sum(file.size for file in packed) * 2 >= largest
-        or any(VOLUME.fullmatch(file.extension) or read_mark(file.stem) for file in packed)
+        or any(VOLUME.fullmatch(file.extension) or file.mark for file in packed)
     ):
         draft.doubts.append(
             text(
@@ -78,7 +77,7 @@ def _poses_as_video(file: File) -> bool:
         or "\u202e" in file.name  # shows the rest of the name backwards
         or TECHNICAL.search(file.stem)
         or YEAR.search(file.stem)
-        or read_mark(file.stem)
+        or file.mark
     )
 
 

@@ -9,7 +9,7 @@ from pipeline.recognition.torrents.draft import Draft
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.groups import film_key, is_small, read_parts
-from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
+from pipeline.recognition.torrents.marks import Mark, read_seasons, read_special
 from pipeline.recognition.torrents.siblings import lone_mark
 from pipeline.recognition.torrents.words import COLLECTION, YEAR, words
 
@@ -38,7 +38,7 @@ def choose_kind(
         any(mark.season is not None for mark in spelt)
         or evidence.says_series
         or any(map(read_seasons, folders))
-        or any(mark.season is not None and read_seasons(f.stem) for f, mark in marks.items())
+        or any(mark.season is not None and f.season_mark for f, mark in marks.items())
     ):
         if evidence.rules_out_series and len(main) == 1 and not spelt:
             return "movie"  # "Open Season 2"
@@ -67,7 +67,7 @@ def _in_title(file: File, mark: Mark) -> bool:
 
 
 def _one_video(draft: Draft, file: File, spelt: bool, evidence: Evidence) -> Kind:
-    mark = read_mark(file.stem) if spelt else lone_mark(file)
+    mark = file.mark if spelt else lone_mark(file)
     in_title = spelt and mark and _TITLE_EPISODE.fullmatch(file.stem, mark.start, mark.end)
     if evidence.says_film and (mark is None or in_title):
         return "movie"
@@ -77,9 +77,7 @@ def _one_video(draft: Draft, file: File, spelt: bool, evidence: Evidence) -> Kin
         return "series"
     special = read_special(file.stem)
     undated = not film_key(file) and not evidence.top.year
-    if read_seasons(file.stem) or (
-        undated and (evidence.label.seasons or (special and special.episodes))
-    ):
+    if file.season_mark or (undated and (evidence.label.seasons or (special and special.episodes))):
         return "series"
     return "movie"
 

@@ -76,7 +76,7 @@ def _read(
     mark = mark or lone_mark(file) or padded_mark(file)
     around = folder_season(file)
     if mark is None:
-        own = read_seasons(file.stem, single=True)
+        own = file.season_mark
         return Slot(own.numbers[0], start=own.start) if own else Slot(around)
     if is_half(file, mark):
         return Slot(0, start=mark.start)
@@ -96,8 +96,8 @@ def _read(
 def _find_specials(slots: dict[File, Slot], evidence: Evidence) -> None:
     specials = {}
     for file, slot in slots.items():
-        mark = read_mark(file.stem)
-        if slot.date or (mark and mark.season is not None and not read_seasons(file.stem)):
+        mark = file.mark
+        if slot.date or (mark and mark.season is not None and not file.season_mark):
             continue
         special = read_special(file.stem)
         in_folder = any(map(_is_specials_folder, file.folders))
@@ -254,7 +254,7 @@ def _check_running_numbers(draft: Draft, slots: dict[File, Slot], evidence: Evid
     """Numbers that run on from one season into the next match no episode guide."""
     seasons: dict[int, list[Slot]] = defaultdict(list)
     for file, slot in slots.items():
-        mark = read_mark(file.stem)
+        mark = file.mark
         if slot.season and slot.episodes and (slot.bare or (mark and mark.season is None)):
             seasons[slot.season].append(slot)
     spans = {

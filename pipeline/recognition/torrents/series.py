@@ -188,7 +188,7 @@ def _file_claim(files: list[File], slots: dict[File, Slot]) -> Claim:
     years = set.intersection(
         *({found[0] for found in YEAR.finditer(f.stem, slots[f].start or 0)} for f in files[:20])
     )
-    mark = read_mark(file.stem) or lone_mark(file)
+    mark = file.mark or lone_mark(file)
     follows = mark and YEAR.match(file.stem[mark.end :].lstrip(" .(["))
     tagged_after = re.search(r"(?:19|20)\d\d[ .)\]]{0,3}[\[(]?$", _before_tags(file.stem))
     if len(years) == 1 and (len(files) > 1 or (follows and tagged_after)):

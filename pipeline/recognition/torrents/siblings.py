@@ -10,8 +10,6 @@ from pipeline.recognition.torrents.marks import (
     Mark,
     hide_seasons,
     more_episodes,
-    read_mark,
-    read_seasons,
 )
 from pipeline.recognition.torrents.words import CHECKSUM, TECHNICAL, YEAR, blank, words
 
@@ -37,7 +35,7 @@ def read_marks(files: list[File]) -> dict[File, Mark]:
     folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
     listed = _numbered_lists(files)
     for file in files:
-        if (mark := read_mark(file.stem)) and (mark.season is not None or file not in listed):
+        if (mark := file.mark) and (mark.season is not None or file not in listed):
             marks[file] = mark
         else:
             folders[file.folders].append(file)
@@ -49,7 +47,7 @@ def read_marks(files: list[File]) -> dict[File, Mark]:
 
 def lone_mark(file: File) -> Mark | None:
     """A number where fansubs put the episode's: "Title - 07", "[Title][07]"."""
-    name = _masked(file.stem)
+    name = _masked(file)
     found = _DASHED.search(name) or _BRACKETED.search(name)
     if not found and _GROUP.match(file.stem):
         found = _AFTER_GROUP.search(name)
@@ -58,7 +56,7 @@ def lone_mark(file: File) -> Mark | None:
 
 def padded_mark(file: File) -> Mark | None:
     """A number with a leading zero, or a name that is only a number."""
-    name = _masked(file.stem)
+    name = _masked(file)
     found = _PADDED.search(name) or re.match(r"(\d{1,3})(?:$|\. | - )", name)
     return _mark(file, name, found.start(1), found.end(1)) if found else None
 
@@ -79,20 +77,20 @@ def _numbered_lists(files: list[File]) -> set[File]:
     listed = set()
     for group in folders.values():
         numbers = {found[0] for file in group if (found := _OPENING.match(file.stem))}
-        if len(numbers) == len(group) > 1 and not all(read_mark(file.stem) for file in group):
+        if len(numbers) == len(group) > 1 and not all(file.mark for file in group):
             listed.update(group)
     return listed
 
 
-def _masked(stem: str) -> str:
-    name = hide_seasons(stem, read_seasons(stem, single=True))
+def _masked(file: File) -> str:
+    name = hide_seasons(file.stem, file.season_mark)
     for pattern in (CHECKSUM, _GROUP, TECHNICAL, YEAR):
         name = blank(pattern, name)
     return name
 
 
 def _varying(files: list[File]) -> dict[File, Mark]:
-    names = {file: _masked(file.stem) for file in files}
+    names = {file: _masked(file) for file in files}
     numbers: dict[File, list[tuple[str, re.Match[str]]]] = {}
     values: dict[str, Counter[int]] = defaultdict(Counter)
     for file, name in names.items():
@@ -125,7 +123,7 @@ def _varying(files: list[File]) -> dict[File, Mark]:
 
 def _mark(file: File, name: str, start: int, end: int) -> Mark:
     episodes, end = more_episodes(name, int(name[start:end]), end)
-    seasons = read_seasons(file.stem, single=True)
+    seasons = file.season_mark
     if seasons is None:
         return Mark(start, end, episodes=episodes, bare=True)
     return Mark(min(start, seasons.start), end, seasons.numbers[0], episodes, bare=True)

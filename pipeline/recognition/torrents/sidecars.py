@@ -118,7 +118,7 @@ class _Finder:
             [],
         )
         rivals = self._by_number(file, mark)
-        if rivals is None or (not self._episodes and not read_seasons(file.stem)):
+        if rivals is None or (not self._episodes and not file.season_mark):
             rivals = self._films.get(film_key(file), around) if film_key(file) else around
         if 1 < len(rivals) <= _MAX_RIVALS and (part := disc_number(file)):
             rivals = [video for video in rivals if self._entries[video].part == part]
