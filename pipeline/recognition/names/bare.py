@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from pipeline.recognition.names.numbering import NUMBER_OF, Mark, span
+from pipeline.recognition.names.numbering import Mark, span
+from pipeline.recognition.names.vocabulary import NUMBER_OF
 from pipeline.recognition.names.words import BROADCAST, DISC_SOURCE, END, START, TAG, YEAR
 
 _RESOLUTIONS = {"480", "576", "720", "1080", "2160"}
@@ -15,7 +16,7 @@ _CLOSING = r"(?:[ ._]?(?:end|final|fin|ova|oad|raw|v\d))?"
 _ALONE = rf"(?={_CLOSING}[ ._~-]*(?:$|[\[(])|[ ._]+[-–][ ._]|\.[ _])"
 
 _PADDED_RANGE = re.compile(
-    rf"[ ._(\[](?=0|1 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])", re.I
+    rf"[ ._(\[](?=0|1 )(?!00 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])", re.I
 )
 _DASHED_THEN_WORDS = re.compile(rf"[ _]-[ _]{_RANGE}(?=[ _:,])", re.I)
 _DASHED = re.compile(rf"[ ._][-–‒][ ._]?{_RANGE}{_ALONE}", re.I)
@@ -39,10 +40,16 @@ _NEXT_IN_RUN = re.compile(rf"(?:[ _+,-]|, | [+&] )(\d{{2,4}}){END}")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
 _PART = re.compile(
-    rf"{START}(?:part|pt)[ ._]?(\d\d?|one|two|three|four|five|six){END}", re.I | re.A
+    rf"{START}(?:part|pt|chapter(?=.0))[ ._]?(\d\d?|one|two|three|four|five|six|i{{1,3}}|iv|vi?){END}",
+    re.I | re.A,
 )
 _NEXT_RUN = re.compile(rf"[ ._](\d{{3,4}}){END}")
 _CLOSES = re.compile(rf"{_CLOSING}[ ._~-]*$|[ ._]*[\[(]|[ ._]+-[ ._]", re.I)
+# Fight nights are numbered, but have no seasons.
+_EVENT = re.compile(
+    r"^(?:ufc|bellator|ksw|pfl|glory|aca|one[ .]fc)[ .](?:fight[ .]night[ .])?$", re.I
+)
+_GLUED = re.compile(rf"(?<=[a-z]{{2}})(?=\d\d){_RANGE}(?=[ ._]*$)")
 _COUNTS_SOMETHING_ELSE = re.compile(
     rf"{START}(?:part|pt|vol(?:ume)?|movie|film|dis[ck]|cd|chapter|no|apt"
     r"|часть|фильм|диск)[ ._-]*$",
@@ -156,14 +163,15 @@ def _run(text: str, mark: Mark) -> Mark:
 
 def guess(clues: Clues) -> Mark | None:
     """An episode that only a number's shape and place suggest."""
-    return _after_year(clues) or _leading(clues) or _labelled(clues) or _free(clues) or _late(clues)
+    readers = (_after_year, _leading, _labelled, _free, _late, _glued)
+    return next(filter(None, (read(clues) for read in readers)), None)
 
 
 def _after_year(clues: Clues) -> Mark | None:
     """`Show 2018 06`, `Show.2018.211`."""
     text = clues.text
     found = _following(text, clues.year.end()) if clues.year else None
-    if not found or len(digits := found["first"]) == 1:
+    if not found or len(digits := found["first"]) == 1 or digits in ("264", "265"):
         return None
     if len(digits) > 2:
         return _mark(found) if clues.anime else _split(text, _mark(found))
@@ -232,6 +240,8 @@ def _free(clues: Clues) -> Mark | None:
             continue
         if _COUNTS_SOMETHING_ELSE.search(head, max(0, found.start() - 12), found.start()):
             continue
+        if _EVENT.search(head, 0, found.start()) or head.startswith("--", found.end()):
+            continue
         if int(digits) > 100 and not clues.anime and (scene or padded):
             if digits not in _RESOLUTIONS and int(digits) % 100:
                 return _split(head, mark)
@@ -242,6 +252,17 @@ def _free(clues: Clues) -> Mark | None:
         elif closes and clues.expected:
             best = best or mark
     return best
+
+
+def _glued(clues: Clues) -> Mark | None:
+    """`Show07.mkv`, `sh407.mkv`."""
+    found = _GLUED.search(clues.text[: clues.title_end]) if clues.is_file else None
+    if not found or clues.year or clues.dated or found["first"] in (*_RESOLUTIONS, "007"):
+        return None
+    scene = len(found["first"]) == 3 and found["first"][1] in "012" and not clues.anime
+    if scene and (clues.expected or (clues.text.islower() and found.start() > 3)):
+        return _split(clues.text, _mark(found))
+    return _mark(found) if clues.expected or found["first"].startswith("0") else None
 
 
 def _late(clues: Clues) -> Mark | None:

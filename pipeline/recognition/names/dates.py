@@ -26,11 +26,19 @@ def _year_first(found: re.Match[str]) -> tuple[int, int, int]:
     return (int(found[1]), day, month) if month > 12 else (int(found[1]), month, day)
 
 
+def _short_year_last(found: re.Match[str]) -> tuple[int, int, int]:
+    day, month, year = map(int, found.groups())
+    if month == day + 1:
+        raise ValueError("a run of episodes")
+    return (2000 + year, day, month) if month > 12 else (2000 + year, month, day)
+
+
 _DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, int]]]] = [
     (re.compile(rf"{START}({YEAR})[ ._x-](\d\d)[ ._-](\d\d){END}(?![ .-]?bit)"), _year_first),
     (re.compile(rf"{START}(\d\d)([ ._/-])(\d\d)\2({YEAR}){END}"), _day_first),
     (re.compile(rf"{START}(\d\d?)([./-])(\d\d?)\2(20[012]\d)(?=[ ._](?:HDTV|WEB)|$)"), _day_first),
     (re.compile(rf"{START}({YEAR})-(\d\d?)-(\d\d?){END}"), _year_first),
+    (re.compile(rf"{START}({YEAR})[ .](1[012])[ .](\d)(?=[ .](?:720p|1080p|HDTV))"), _year_first),
     (re.compile(rf"{START}([0-3]\d)()([01]\d)(20[012]\d){END}"), _day_first),
     (re.compile(rf"{START}({YEAR})([01]\d)(\d\d){END}"), _year_first),
     (
@@ -44,6 +52,10 @@ _DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, in
     (
         re.compile(rf"{START}{_MONTH}[ ._-]{_DAY}[ ._,-]{{1,2}}({YEAR}){END}", re.I),
         lambda m: (int(m[3]), _month(m[1]), int(m[2])),
+    ),
+    (
+        re.compile(rf"(?<=[^\d][ ._(])([0-3]\d)-([0-3]\d)-([012]\d){END}(?!-\d)"),
+        _short_year_last,
     ),
     (
         re.compile(

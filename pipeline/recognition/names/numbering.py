@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pipeline.recognition.names.vocabulary import EPISODE, OF, ORDINAL, SEASON, TO
 from pipeline.recognition.names.words import END, GAP, START, TAG, YEAR
 
 LONGEST_RANGE = 2000  # the longest-running anime packs are under it
@@ -27,18 +28,6 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I)
 
 
-_SEASON = (
-    "(?:seasons?|saisons?|stagion[ei]|temporadas?|temp|tem|staffeln?|seizoen|s[aä]song|sezon[iy]?"
-    "|sez|seas|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
-)
-_EPISODE = (
-    "(?:episodes?|épisodes?|epis[oó]dios?|episodi|eps?|cap[ií]tulos?|cap|folge|aflevering|afl"
-    "|odcinek|odc|avsnitt|b[oö]l[uü]m|blm|ser[iy]{1,2}a|serija|serii|сери[яи]|сер|сері[яї]|эпизоды?"
-    "|епізоди?|выпуски?|випуски?)"
-)
-_OF = "(?:of|из|iz|з|із|de|di|von|sur)"
-_TO = "(?:to|thru|through|bis|t/m|até|a|à|ao|al|по)"
-_ORDINAL = "(?:st|nd|rd|th|[ªº°ao]|-?(?:й|я|ый|ой|ая))"
 _VERSION = r"(?:v\d)?"
 # A number ends here, and is not the start of `1080p`, `10bit` or the channels `5.1`.
 _WHOLE = rf"{END}(?![ .-]?bits?{END})"
@@ -62,11 +51,12 @@ _RARE_FORMS = [
 ]
 # `Series 2` is a season only where the rest shows it: the word ends many titles.
 _BRITISH_SEASON = _compile(
-    rf"(?<=[ ._(\[])(?:series|se(?=\.))[ ._](\d\d?)"
-    rf"(?=[ ._,-]{{1,3}}(?:{_EPISODE}|\d+ ?of ?\d|complete|part)|-\d{END}|[)\]]"
-    rf"|[ ._](?:\d{{3,4}}p|dvd|hdtv|web)|(?<= \d)(?:$| [(\[]{YEAR}))"
+    rf"(?<![^ ._(\[])(?:s[eé]ries?|se(?=\.))[ ._](\d\d?)"
+    rf"(?=[ ._,-]{{1,3}}(?:{EPISODE}|\d+ ?of ?\d|complete|part|0\d)|(?:[-,]| [-&] | to )\d\d?{END}"
+    rf"|[)\]]|[ ._][(\[]?(?:\d{{3,4}}p|dvd|[hp]dtv|web|[xh]26|xvid|b[dr]rip|bluray)"
+    rf"|(?<= \d)(?:$| [(\[]{YEAR}))"
 )
-_GROUP_NAME = re.compile(r"(?<=[^\W_])-[SsEe]\d+$")
+_GROUP_NAME = re.compile(r"(?<=[^\W_])-(?:[SsEe]\d+|(?i:ep?|s)\d+[A-DF-Z]\w*)$")
 _CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
 _NEXT_EPISODE = _compile(
     rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|and|to|à|ao|al)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
@@ -74,44 +64,30 @@ _NEXT_EPISODE = _compile(
     rf"(?P<n>\d{{1,5}})(?={_WHOLE}|x?e\d|x\d|v\d)"
 )
 _SEASON_AFTER = _compile(
-    rf"{START}(?:(?<!final.){_SEASON}[ ._:-]{{0,2}}(?:[№#s]|[(\[](?=\d ?[-–,&] ?\d+(?:[)\],]|$)))?"
+    rf"{START}(?:(?<!final.){SEASON}[ ._:-]{{0,2}}(?:[№#s]|[(\[](?=\d ?[-–,&] ?\d+(?:[)\],]|$)))?"
     rf"|s|(?-i:T(?=0\d))|(?:тв|tv)-|(?=\d\d?xall))"
     rf"(\d{{1,3}}|{YEAR})(?:{_WHOLE}|(?=[ds]\d|ep|of\d|xall))"
 )
 _NEXT_SEASON = _compile(
-    rf"(?P<gap>[ ._]?(?:[-–~:]|{_TO}(?=[ ._]))[ ._]?"
+    rf"(?P<gap>[ ._]?(?:[-–~:]|{TO}(?=[ ._]))[ ._]?"
     r"|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,/])[ ._]?|[ ._]|(?=s))"
-    rf"(?P<mark>{_SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}})(?:{_WHOLE}|(?=s\d))"
-    rf"(?!{GAP}?(?:{_EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{_EPISODE})"
+    rf"(?P<mark>{SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}})(?:{_WHOLE}|(?=s\d))"
+    rf"(?!{GAP}?(?:{EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{EPISODE})"
 )
 _SEASON_BEFORE = _compile(
-    rf"{START}(?:all{GAP})?(\d{{1,2}}){_ORDINAL}?"
-    rf"((?:(?: ?[-–,] ?| (?:{_TO}|[иey&]|and) |(?<=[ªº°]) )\d{{1,2}}{_ORDINAL}?){{0,12}})"
-    rf"(?P<gap>[ ._]{{0,2}})(?P<word>{_SEASON}){END}"
+    rf"{START}(?:all{GAP})?(\d{{1,2}}){ORDINAL}?"
+    rf"((?:(?: ?[-–,] ?| (?:{TO}|[иey&]|and) |(?<=[ªº°]) )\d{{1,2}}{ORDINAL}?){{0,12}})"
+    rf"(?P<gap>[ ._]{{0,2}})(?P<word>{SEASON}){END}"
 )
-_SPELLED = (
-    "one i first первый primera primeira prima|two ii second второй segunda seconda"
-    "|three iii third третий tercera terceira terza"
-    "|four iv fourth четвертый четвёртый cuarta quarta"
-    "|five v fifth пятый quinta|six vi sixth шестой sexta|seven vii seventh седьмой"
-    "|eight viii eighth восьмой|nine ix ninth девятый|ten x tenth десятый"
-    "|eleven xi eleventh|twelve xii twelfth"
-)
-NUMBER_OF = {w: n for n, row in enumerate(_SPELLED.split("|"), 1) for w in row.split()}
-_ORDINALS = "|".join(w for row in _SPELLED.split("|") for w in row.split()[2:])
-_SEASON_SPELLED = _compile(
-    rf"{START}(?:(?:season|saison|сезон){GAP}({'|'.join(NUMBER_OF)})"
-    rf"|(?:the{GAP})?(?:complete{GAP})?({_ORDINALS}){GAP}{_SEASON}){END}"
-)
-_SEASON_CJK = re.compile(r"第 ?(\d{1,2}|[一二三四五六七八九十]) ?[季期]|시즌 ?(\d{1,2})")
+_SEASON_CJK = re.compile(r"(?:第 ?(?=[\d -]{1,6}[季期])|시즌 ?)(\d\d?)(?:-(\d\d?))?(?: ?[季期])?")
 _EPISODE_AFTER = _compile(
     rf"(?:{START}"
-    rf"|(?-i:(?<=[a-z])(?=Ep?\d\d)))(?:{_EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e(?:[ .](?=0\d))?)"
+    rf"|(?-i:(?<=[a-z])(?=Ep?\d\d)))(?:{EPISODE}[ ._:-]{{0,3}}(?:[№#]|\((?=0))?|e(?:[ .](?=0\d))?)"
     rf"(\d{{1,5}})(?=[a-d]?{_WHOLE}|v\d|e\d)"
 )
 _EPISODE_BEFORE = _compile(
-    rf"{START}(\d{{1,4}})(?:(?: ?[-–] ?|,)(\d{{1,4}}))?{_ORDINAL}?[ ._-]{{0,2}}"
-    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|ser[iy]{{1,2}}a|serija|serii|ser|сер|b[oö]l[uü]m|blm"
+    rf"{START}(\d{{1,4}})(?:(?: ?[-–] ?|,)(\d{{1,4}}))?{ORDINAL}?[ ._-]{{0,2}}"
+    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|ser[iy]{{1,2}}a|serija|serii|ser|сер|v[yi]pusk|b[oö]l[uü]m|blm"
     rf"|(?<=[a-z]{{2}}.)(?<=\d...)episode){END}"
 )
 _EPISODE_OF = _compile(
@@ -119,7 +95,9 @@ _EPISODE_OF = _compile(
     rf"(?:\d{{1,4}}|[xх?]{{1,4}})\+?{END}"
 )
 _EPISODE_CJK = re.compile(r"第?(?<![\d全共])(\d{1,4})(?:[-~](\d{1,4}))?[话話集화회]")
-_COUNT = _compile(rf"{GAP}?{_OF}{GAP}?\d")
+_COUNT = _compile(rf"{GAP}?{OF}{GAP}?\d")
+_TITLE_WORD = re.compile(r"[ ._](?!(?:of|из|iz|з) )[^\W\d]")
+_LATER_SEASON = _compile(r" ?- ?s(\d\d?)e\d{1,3}")
 _NUMBER = re.compile(r"\d+")
 _ONLY_YEAR = re.compile(YEAR)
 
@@ -137,7 +115,7 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
         apart = gap in ("", " ", ".") or (gap == " - " and season is not None)
         if not more["mark"] and apart and not next_one:
             break
-        if not more["mark"] and gap == " - " and re.match(r"[ ._][^\W\d]", text[more.end() :]):
+        if not more["mark"] and gap == " - " and _TITLE_WORD.match(text, more.end()):
             break
         if not more["mark"] and gap == "_" and number != found[-1] + 1:
             break
@@ -145,6 +123,9 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
             break
         if gap == " - " and season is not None and not repeated and number > found[-1] + 20:
             break  # the same episode, counted through all seasons
+        far = season is not None and not more["mark"] and number > found[-1] + 50
+        if far and _TITLE_WORD.match(text, more.end()) and not TAG.match(text, more.end() + 1):
+            break  # `S03E07-100.Apples`
         if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
             break
         ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to", "à", "ao", "al")
@@ -155,8 +136,10 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
 
 
 def _is_not_numbering(text: str, cross: re.Match[str], anime: bool) -> bool:
-    """`4x4 (2019)`, `[Group] 3x3 Eyes`, and `16x9` among the tags."""
-    if len(cross[3]) == 1 and TAG.search(text, 0, cross.start()):
+    """`4x4 (2019)`, `[Group] 3x3 Eyes`, `2x45 min`, and `16x9` among the tags."""
+    if (len(cross[3]) == 1 or cross[1] == "0") and TAG.search(text, 0, cross.start()):
+        return True
+    if re.match(r" ?(?:мин|min)", text[cross.end() :]):
         return True
     before_year = re.match(rf"[ ._(]+{YEAR}", text[cross.end() :])
     return cross[1] == cross[3] and bool(before_year or (anime and not cross.start()))
@@ -176,6 +159,12 @@ def _both(text: str, anime: bool) -> Mark | None:
     else:
         return None
     more, end = _more_episodes(text, found.end(), first, seasons[0])
+    if (later := _LATER_SEASON.match(text, end)) and int(later[1]) > seasons[0]:
+        return Mark(found.start(), later.end(), span(seasons[0], int(later[1])))
+    # `S03E07 Apples - S03E08 Pears`
+    for other in _BOTH.finditer(text, end):
+        if (int(other[1]), int(other[2])) == (seasons[0], more[-1] + 1):
+            more.append(more[-1] + 1)
     return Mark(found.start(), end, seasons, tuple(more))
 
 
@@ -198,12 +187,14 @@ def _season_list(text: str, found: re.Match[str], single: bool) -> Mark:
             closed = text.startswith((")", "]"), more.end())
             if sign == "-" and len(gap) == 3 and not (plural or closed) and (single or not worded):
                 break
+            if sign == "-" and single and padded and len(found[1]) == 1:
+                break  # `S3-07.avi`
             goes_on = len(seasons) > 1 or text.startswith(f" {number + 1:02}", more.end())
             if not sign and ((padded and not goes_on) or number != seasons[-1] + 1):
                 break
             if _COUNT.match(text, more.end()) and sign in ("", ":", ","):
                 break
-        ranged = sign in ("-", "–", "~", ":") or re.fullmatch(_TO, sign)
+        ranged = sign in ("-", "–", "~", ":") or re.fullmatch(TO, sign)
         seasons += span(seasons[-1] + 1, number) if ranged else [number]
         at = more.end()
     return Mark(found.start(), at, tuple(seasons))
@@ -221,13 +212,8 @@ def _season(text: str, single: bool) -> Mark | None:
         return Mark(before.start(), before.end(), seasons)
     if after:
         return _season_list(text, after, single)
-    if found := _SEASON_SPELLED.search(text):
-        number = NUMBER_OF.get((found[1] or found[2]).lower())
-        return Mark(found.start(), found.end(), (number,)) if number else None
     if found := _SEASON_CJK.search(text):
-        word = found[1] or found[2]
-        number = int(word) if word.isdigit() else "一二三四五六七八九十".index(word) + 1
-        return Mark(found.start(), found.end(), (number,))
+        return Mark(found.start(), found.end(), span(int(found[1]), _int(found[2])))
     return None
 
 
@@ -242,7 +228,7 @@ def _number_comes_first(text: str, before: re.Match[str], after: re.Match[str] |
         return True
     if episode and not _EPISODE_AFTER.search(text, after.end()):
         return True
-    return bool(_ONLY_YEAR.fullmatch(after[1]) or re.match(rf"\d+{_ORDINAL}", before[0]))
+    return bool(_ONLY_YEAR.fullmatch(after[1]) or re.match(rf"\d+{ORDINAL}", before[0]))
 
 
 def _episode(text: str, season: Mark | None) -> Mark | None:

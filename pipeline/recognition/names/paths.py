@@ -39,6 +39,8 @@ def split_path(name: str) -> list[str]:
 
 
 def read_path(parts: list[str]) -> Reading:
+    if len(parts) > 2 and re.fullmatch(r"\d\d?", parts[-2]) and parts[-1][:1].isdigit():
+        parts = [*parts[:-2], f"Season {parts[-2]}", parts[-1]]  # `Show/4/07.mkv`
     folders = [read_release(p) for p in parts[-2::-1][:_FOLDERS_READ] if not _SHELF.fullmatch(p)]
     file = read_release(
         parts[-1], in_series=bool(folders) and _holds_episodes(folders[0], parts[-1])
@@ -64,13 +66,11 @@ def _inside(file: Reading, folder: Reading) -> Reading:
     own, outer = file.parsed, folder.parsed
     if outer.seasons and outer.episodes and (file.basis <= Basis.FREE_NUMBER or not own.episodes):
         return folder
-    if outer.seasons and len(outer.seasons) == 1 and file.basis is Basis.FREE_NUMBER:
+    if len(outer.seasons) == 1 and (not own.seasons or file.basis is Basis.FREE_NUMBER):
         if own.seasons and own.seasons != outer.seasons:  # `Season 1/Show.412` is not season 4
             own = replace(own, episodes=tuple(own.seasons[0] * 100 + e for e in own.episodes))
         elif not own.seasons and all(e // 100 == outer.seasons[0] > 0 for e in own.episodes):
             own = replace(own, episodes=tuple(e % 100 for e in own.episodes))
-        own = replace(own, seasons=outer.seasons)
-    elif not own.seasons and len(outer.seasons) == 1:
         own = replace(own, seasons=outer.seasons, kind="series")
 
     titled = outer.title is not None and not folder.numbered_first
@@ -79,7 +79,12 @@ def _inside(file: Reading, folder: Reading) -> Reading:
     stated = own.year is not None or (own.kind == "series" and file.basis >= Basis.IRREGULAR)
     # Scene groups shorten and prefix the file's name (`grp-title`), but never the folder's.
     prefixed = released and inner != wider and re.match(r"[a-z0-9]+-\w", own.title or "")
-    if titled and (not inner or file.numbered_first or prefixed or (released and not stated)):
+    # `Title/ttl_a.avi`, and the episode's own title in `Show/Season 2/Apples.avi`
+    nameless = file.basis is Basis.WORDS and (own.seasons or (own.title or "").islower())
+    # `Show.S01E02.720p/sh.s01e02.mkv`
+    repeated = outer.episodes and (own.seasons, own.episodes) == (outer.seasons, outer.episodes)
+    unfit = not inner or file.numbered_first or prefixed or nameless or (repeated and released)
+    if titled and (unfit or (released and not stated)):
         if not stated and outer.kind == "movie" and outer.year and not file.numbered_first:
             own = replace(own, kind="movie", seasons=(), episodes=())
         own = replace(own, title=outer.title, other_titles=outer.other_titles)

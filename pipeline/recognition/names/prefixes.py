@@ -8,6 +8,8 @@ _DOMAIN = r"(?:com|org|net|info|ru|tv|to|me|cc|io|de|fr|pl|uk|au|ca|nu|ws|biz|xy
 _SITE = re.compile(
     r"(?:from )?(?:[\[({] ?www\.[^\])}]{1,60}[\])}][ ._-]*"
     r"|www[. ][\w-]{1,40}(?:[. ][a-z]{2,10}){1,2}[ _]{0,4}-[ _]{0,4}"
+    r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?: +-)? +|(?:[хмдт]/[фс]|скачать) +"
+    r"|[\w-]{0,20}torrent[\w-]{0,20}\.(?-i:[a-z]{2,6}) +- +"
     r"|www\.[\w-]{1,40}\.[a-z]{2,6}[ ._]+"
     rf"|[\w-]{{1,40}}(?:\.co)?(?:\.{_DOMAIN}){{1,2}}(?: +- +|_))",
     re.I,
@@ -27,6 +29,8 @@ _CJK_THEN_LATIN = re.compile(
     rf"((?:\[(?=[^\]]{{0,40}}[{CJK}])[^\]]*\]|[^A-Za-z\[])+?)([\[(]?)(?<![{CJK}\d])"
     r"(?=[A-Z][A-Za-z'-]{2,}[ ._\])]|[A-Z][a-z]? [A-Za-z]{3})"
 )
+_CJK_SEASON = re.compile("第.{1,3}[季期]")
+_OPENING_LABEL = re.compile(r"(?:U?HD|SD|HQ|4K)[ ._-]")
 _NUMBER_APART = re.compile(rf"- \d|第\d+[话話集]|{YEAR}")
 
 
@@ -74,15 +78,19 @@ def _without_groups(text: str) -> tuple[str, bool]:
     first = candidates[0]
     if not re.search("[A-Za-z]{3}", insides[first]) and first + 1 in candidates:
         first += bool(HAS_LATIN.search(insides[first + 1]))
-    return f"{insides[first]} {text[groups[first].end() :]}", fansub and first > 0
+    season = _CJK_SEASON.search(text, 0, groups[first].start())
+    rest = text[groups[first].end() :] + (f"[{season[0]}]" if season else "")
+    return f"{insides[first]} {rest}", fansub and first > 0
 
 
 def _without_tags(text: str) -> str:
     """A short tag that opens a name, as in `4K Club`, is a word of the title."""
     at = 0
+    if (label := _OPENING_LABEL.match(text)) and TAG.match(text, label.end()):
+        at = label.end()
     while (tag := TAG.match(text, at)) and len(tag[0]) > 3 and text[tag.end() : tag.end() + 1]:
         at = tag.end() + 1
-    return text[at:].lstrip(" ._-")
+    return text[at:].lstrip(" ._:-")
 
 
 def _without_cjk_title(text: str) -> str:
@@ -97,5 +105,5 @@ def _without_cjk_title(text: str) -> str:
         return text
     if found[2]:
         rest = rest.replace("]" if found[2] == "[" else ")", " ", 1)
-    season = re.search("第.{1,2}[季期]", found[1])
+    season = _CJK_SEASON.search(found[1])
     return f"{rest} [{season[0]}]" if season else rest

@@ -12,6 +12,7 @@ from pipeline.recognition.names.dates import find_date
 from pipeline.recognition.names.numbering import Mark, blanked, find_numbering, numbers_in
 from pipeline.recognition.names.parsed import Kind, ParsedName
 from pipeline.recognition.names.prefixes import strip_prefixes
+from pipeline.recognition.names.spellings import respell
 from pipeline.recognition.names.titles import read_titles
 from pipeline.recognition.names.words import (
     BROADCAST,
@@ -20,6 +21,7 @@ from pipeline.recognition.names.words import (
     EXTENSION,
     ONLY_LABELS,
     SAYS_ANIME,
+    SAYS_RELEASE,
     SAYS_SERIES,
     START,
     TAG,
@@ -55,6 +57,7 @@ _DASH = re.compile(r"[ ._]-[ ._]")
 _PLAIN_TITLE = re.compile(r"(?:[^\W_]|[ .'’,:!?&]|(?<! )-)+")
 _TWO_REELS = re.compile(r"(?i)[12] ?of ?2")
 _NUMBERED_PART = re.compile(r"(?i)(?:episode|эпизод)\D+\d")
+_SEASON_AND_YEAR = re.compile(rf"(?i)season[ ._]{YEAR}")
 _ABSOLUTE = re.compile(
     r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9]|\d\d\d?(?= \($))[ ._(\[-]*$"
 )
@@ -72,11 +75,18 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     stem = EXTENSION.sub("", name).strip()
     is_file = stem != name
     whole, fansub = strip_prefixes(stem[::-1] if _BACKWARDS.search(stem) else stem)
+    whole = respell(whole)
     anime = fansub or bool(SAYS_ANIME.search(stem))
     dated = find_date(whole)
     taken = [dated[0]] if dated else []
     text = blanked(whole, dated[0]) if dated else whole
     marks = find_numbering(text, anime=anime, is_file=is_file)
+    if (
+        len(marks) == 1
+        and _SEASON_AND_YEAR.match(text, marks[0].start)
+        and DISC_SOURCE.search(text)
+    ):
+        marks = []  # `Wedding.Season.2015.BluRay`: shows numbered by year do not come on discs
     if marks and not (marks[0].seasons and marks[0].episodes):
         marks = bare.before_episode_title(text, marks)
 
@@ -116,7 +126,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     one_off = not year and BROADCAST.search(text) and _ONE_OFF.search(text)
     if marks or one_off or SAYS_SERIES.search(text):
         kind = "series"
-    elif year or tagged or is_file:
+    elif year or tagged or is_file or SAYS_RELEASE.search(text):
         kind = "movie"
     plain = len(titles) == 1 and _PLAIN_TITLE.fullmatch(titles[0]) and not numbered_first
     if plain and not (dated or (seasons and episodes)):

@@ -9,9 +9,7 @@ from pipeline.recognition.names.tracker import read_tracker_title
 
 LONGEST_NAME = 600  # characters; the rest is not read
 
-_SAME = str.maketrans(
-    {"【": "[", "】": "]", "（": "(", "）": ")", "［": "[", "］": "]", "\ufeff": "", "\u200b": ""}
-)
+_SAME = str.maketrans("【】（）［］０１２３４５６７８９＃", "[]()[]0123456789#", "\ufeff\u200b")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]+")
 
 
@@ -26,7 +24,7 @@ def tidy(name: str) -> str:
 
 def read_by_rules(name: str) -> Reading:
     """`name` has been through `tidy`."""
-    parts = split_path(name) if " / " not in name else [name]
+    parts = split_path(name) if " / " not in name and " \\ " not in name else [name]
     if len(parts) > 1:
         return read_path(parts)
     if parsed := read_tracker_title(name):

@@ -21,7 +21,7 @@ _INITIALS = re.compile(r"(?<![^\W_])((?:[A-ZА-Я]\.){2,}(?:[A-ZА-Я](?![^\W_])
 _LAST_INITIAL = re.compile(r"(?<=[A-ZА-Я]\.[A-ZА-Я]\.[A-ZА-Я])$")  # its dot goes as a separator
 _FOREIGN = f"{CJK}\u0590-\u06ff\u0900-\u0e7f"
 _FOREIGN_RUN = re.compile(f"[{_FOREIGN}](?:.*[{_FOREIGN}])?")
-_CYRILLIC_THEN_LATIN = re.compile(r"([^A-Za-z]*[Ѐ-ӿ]{3}[\d .!?]*)[ /-]+([A-Z][^Ѐ-ӿ]{3,})")
+_CYRILLIC_THEN_LATIN = re.compile(r"([^A-Za-z]*[Ѐ-ӿ]{3}[\d .!?]*)[ /–—-]+([A-Z][^Ѐ-ӿ]{3,})")
 
 
 def _spaced(raw: str) -> str:
@@ -58,7 +58,7 @@ def read_titles(raw: str, *, anime: bool, before_tags: bool) -> list[str]:
                 break
             others.append(_spaced(group[1]))
         raw = _without_labels(raw[: group.start()], before_tags)
-    titles = [part for whole in _AKA.split(_spaced(raw)) for part in _by_script(whole)] + others
+    titles = [part for whole in _AKA.split(_spaced(raw)) for part in by_script(whole)] + others
     titles = [t for t in dict.fromkeys(titles) if any(c.isalnum() for c in t)]
     titles = [_QUOTED.sub(r"\1", t) for t in titles]
     titles = [_ARTICLE_LAST.sub(r"\2 \1", t) for t in titles]
@@ -73,7 +73,7 @@ def is_latin(title: str) -> bool:
     return all(c < "\u0370" or "\u1e00" <= c <= "\u1eff" for c in title if c.isalpha())
 
 
-def _by_script(title: str) -> list[str]:
+def by_script(title: str) -> list[str]:
     """Parts `Title 标题` and `Название Title`, where one title is given in two scripts."""
     if both := _CYRILLIC_THEN_LATIN.fullmatch(title):
         return [both[2].strip(_EDGES), both[1].strip(_EDGES)]

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pipeline.recognition.names.dates import find_date
 from pipeline.recognition.names.numbering import find_numbering, numbers_in, span
 from pipeline.recognition.names.parsed import Kind, ParsedName
-from pipeline.recognition.names.titles import is_latin
+from pipeline.recognition.names.spellings import respell
+from pipeline.recognition.names.titles import by_script, is_latin
 from pipeline.recognition.names.words import (
     END,
     EXTENSION,
@@ -29,13 +30,14 @@ from pipeline.recognition.names.words import (
 _YEARS = rf"({YEAR})(?: ?[-–—,/] ?(?:{YEAR}|\.\.\.|…)?){{0,4}}(?: ?гг?\.?)?"
 _YEAR_IN_LIST = re.compile(rf"\[ ?{_YEARS}(?:[ ,.](?!\d)|\])")
 _YEAR_BETWEEN_SLASHES = re.compile(rf"/ ({YEAR})(?: ?[-–,] ?{YEAR}){{0,6}}(?= /|$)")
-_YEAR_IN_BRACKETS = re.compile(rf"\( ?{_YEARS}(?:\)|, )")
+_YEAR_IN_BRACKETS = re.compile(rf"\( ?{_YEARS}(?:\)|, | ?/ ?(?!\d))")
+_RUBRIC = re.compile(r"(?i)^(?:[хмд]/ф|скачать) +")
 _AUDIO_CODE = re.compile(r" / (?:\d+ [xх] )?[А-Я]{2}(?![^\W_])")
 
 _DETAILS = re.compile(
     rf"{START}(?:сезон[ыи]?|сери[яий]|сері[яїй]|выпуск(?:и|ов)?|випуски?|эпизоды|епізоди)"
-    rf":? ?[№#]?\d|{START}\d[\d ,-]{{0,20}}(?:-?[йя] )?(?:сезон|сери[яий]|сері[яїй]|выпуск)"
-    rf"|{START}s\d\d(?:e\d|{END})|{START}(?:тв|tv)-\d",
+    rf":? ?[№#]?\d|{START}\d[\d ,-]{{0,20}}(?:(?:-?[йя]|th) )?(?:сезон|сери[яий]|сері[яїй]|выпуск)"
+    rf"|{START}s(?:\d\d?e\d|\d\d{END})|{START}(?:тв|tv)-\d|{START}эфир от|(?<=[^\W\d] )№\d{{3}}",
     re.I,
 )
 _NOT_A_TITLE = re.compile(
@@ -45,8 +47,8 @@ _NOT_A_TITLE = re.compile(
 )
 # `12 из 12` and `12 серий` say how many there are, where `01 из 12` and `1 серия` say which.
 _COUNT = re.compile(
-    r"(?:(?<=[\[(])|серии:? )([1-9]\d{0,3})(?:\+\d+)? (?:из|з) [\d>?xх+]+"
-    r"|(?<![\d,-])(?<!- )(\d{1,4}) (?:серий|серій|выпусков|эпизодов)"
+    r"(?:(?<=[\[(])|серии:? )E?([1-9]\d{0,3})(?:\+\d+)? (?:из|з|of) [\d>?xх+]+"
+    r"|(?<![\d,-])(?<!- )(\d{1,4}) (?:серий|серій|выпусков|эпизодов|эп\.)"
     r"|(?<![\d,-])(?<!- )(?<!сезон )(?<!сезон: )([2-9]?[2-4]) серии(?!:? ?\d)",
     re.I,
 )
@@ -61,7 +63,13 @@ _DOTTED = re.compile(r"\w\w[._]\w\w")  # as in a release name
 _STUDIO = re.compile(
     rf"{START}(?:(?:ТВ|TV)-\d|\d ?[xх] ?\d|[SE]\d(?:\d\d)?|Сериал(?= [А-ЯA-Z])){END}"
 )
-_TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d", re.I)
+_TITLE_WORDS = re.compile(r"[A-Z][a-z']+(?:[ :,-]+[A-Za-z']+){1,12}")
+_EDITION = re.compile(r"(?i)[:.,] (?:the )?(?:director'?s|extended|unrated) (?:cut|edition)$")
+_LISTED = re.compile(
+    r"(?<![\d-])(?<!сезон )(\d{1,3}(?:-\d{1,3})?(?:, ?\d{1,3}(?:-\d{1,3})?){1,20}) серии(?!:? ?\d)",
+    re.I,
+)
+_TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d|(?:^| )TV, \d", re.I)
 _FILM = re.compile(r"\[(?:Movie|Фильм)\]", re.I)
 _LOOKALIKES = str.maketrans("аеорсухАВЕКМНОРСТХіІ", "aeopcyxABEKMHOPCTXiI")
 _MIXED_WORD = re.compile(r"[^\W\d_]+")
@@ -69,7 +77,8 @@ _MIXED_WORD = re.compile(r"[^\W\d_]+")
 
 def read_tracker_title(name: str) -> ParsedName | None:
     """None if `name` is not laid out as one."""
-    slashed = " / " in name
+    name = _RUBRIC.sub("", name)
+    slashed = " / " in name or " \\ " in name
     cyrillic = HAS_CYRILLIC.search(name)
     if not slashed and (not cyrillic or EXTENSION.search(name)):
         return None
@@ -90,6 +99,8 @@ def read_tracker_title(name: str) -> ParsedName | None:
     tail = name[year.end() if year else stop :]
     if not (slashed or directed or details or tail.strip()):
         return None  # a plain `Название (2009)`
+    if len(titles) == 1 and " - " in titles[0] and " " in by_script(titles[0])[0]:
+        titles = by_script(titles[0])[::-1]
     title = next((t for t in titles[1:] if is_latin(t)), titles[0])
     if is_latin(titles[0]) and not any(c.isalpha() for c in title):
         title = titles[0]
@@ -127,7 +138,7 @@ def _find_year(name: str) -> re.Match[str] | None:
 def _pieces(head: str) -> Iterator[tuple[str, str]]:
     """Yields ("text" | "(" | "[" | "/", content). A slash inside brackets parts nothing."""
     depth = start = 0
-    for found in re.finditer(r"[(\[]|[)\]]| [/|] ?|(?<=[)\]])/ |(?<=[Ѐ-ӿ])/(?= |[A-Z])", head):
+    for found in re.finditer(r"[(\[]|[)\]]| [/|\\] ?|(?<=[)\]])/ |(?<=[Ѐ-ӿ])/(?= |[A-Z])", head):
         sign = found[0]
         if sign in "([":
             if not depth:
@@ -154,6 +165,8 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
     details: list[str] = []
     current = ""
     for index, (kind, text) in enumerate([*pieces, ("/", "")]):
+        if index and _DETAILS.search(spelled := respell(text)):
+            text = spelled
         following = pieces[index + 1][0] if index + 1 < len(pieces) else "/"
         if kind == "/":
             titles.append(current)
@@ -166,6 +179,8 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
             current += text
         elif kind == "[" and not current.strip() and following == "/" and not TAG.search(text):
             current = f"[{text}]"  # a title in brackets
+        elif kind == "[" and index == 1 and _is_original_title(text, current):
+            aliases.append(text)
         elif kind == "[" or _DETAILS.search(text) or _NOT_A_TITLE.match(text):
             details.append(f"{kind}{text}{']' if kind == '[' else ')'}")
         elif following == "text" or not current.strip():
@@ -180,6 +195,14 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
     return [_tidy(t) for t in titles + aliases if any(c.isalnum() for c in t)], details
 
 
+def _is_original_title(text: str, first: str) -> bool:
+    """`Название [Original Title]`."""
+    words = _TITLE_WORDS.fullmatch(text) and HAS_CYRILLIC.search(first)
+    return bool(words) and not (
+        TAG.search(text) or ONLY_LABELS.fullmatch(text) or find_numbering(text)
+    )
+
+
 def _is_detail(text: str, found: re.Match[str]) -> bool:
     """`Мёртвый сезон 2` is a sequel; `Кухня. Сезон 2` and `Кухня 2 сезон` are seasons."""
     before = text[: found.start()].rstrip()
@@ -187,7 +210,7 @@ def _is_detail(text: str, found: re.Match[str]) -> bool:
 
 
 def _tidy(title: str) -> str:
-    return _MIXED_WORD.sub(_one_script, " ".join(title.split()).strip(" ,:-–|/"))
+    return _MIXED_WORD.sub(_one_script, _EDITION.sub("", " ".join(title.split())).strip(" ,:-–|/"))
 
 
 def _one_script(word: re.Match[str]) -> str:
@@ -200,7 +223,9 @@ def _one_script(word: re.Match[str]) -> str:
 
 
 def _read_details(details: str) -> tuple[Kind | None, tuple[int, ...], tuple[int, ...]]:
-    details = _PARTS.sub("|", details)
+    details = _LISTED.sub(r"серии \1", _PARTS.sub("|", details)).replace(
+        "№", "выпуск ", details.startswith("№")
+    )
     count = _COUNT.search(details)
     marks = find_numbering(_BARE_RANGE.sub(r"\1 из 0", _COUNT.sub("|", details)))
     seasons, episodes = numbers_in(marks)

@@ -24,6 +24,7 @@ TAG = re.compile(
     START
     + r"""(?:
     (?:bd|hd|uhd|bluray|m)?(?:\d{3,4}|[1-7][\dO]{2,3})[piрp](?:\d\d)? | \d{3,4}\ ?[x×х*]\ ?\d{3,4}p?
+    | (?:720|1080|2160)(?=[ .](?:blu|b[dr]rip|web|hdtv|[hx]26))
     | [48]k | uhd | fhd | ultra[ .]?hd | full[ .]?hd | hdr(?:10)?\+? | sdr | dovi | dolby[ .]vision
     | (?:bd|br|hd|dvd|web|tv|sat|vhs|dvb|cam|ts|hdtv|pdtv|iptv|dl|dm|ld|uhd|vod|ppv|ds|dth|bluray
         |web[ .-]?dl|hddvd)[ ._-]?(?:rip|mux|remux|scr|ripmux)
@@ -39,7 +40,7 @@ TAG = re.compile(
     | vost(?:fr|a)? | truefrench | subfrench | vf[fqi2] | fastsub | (?:swe|nl|heb|ger|e|m)subs?
     | multi[ .-]?subs? | dual[ .-]?[aá]udio | hardsubs? | softsubs? | subtitulado | legendado
     | dublado | lektor | napisy | ntsc | secam | repack\d? | rerip | readnfo | (?:nfo|dir|proof)fix
-    | h-?sbs | half[ .-](?:sbs|ou) | cd\ ?\d(?:of\d)? | \dcd | yify | rarbg
+    | h-?sbs | half[ .-](?:sbs|ou) | cd\ ?\d(?:of\d)? | \d\ ?cds? | yify | rarbg
     )"""
     + END
     # These few are plain even when run together with their neighbours.
@@ -62,7 +63,9 @@ _LABEL = r"""
         [ .](?:cut|edition|version|collection)
     | [eé]dition[ .](?:collector|sp[eé]ciale) | version[ .]longue | \d\dth[ .]anniversary
     | (?:with[ .])?(?:eng(?:lish)?|arabic|french|spanish)[ .]sub(?:s|bed|titles)? | sample
+    | (?:[aá]udio|espa[nñ]ol)[ .](?:latino|castellano|espa[nñ]ol) | fr | vo[ .]?st
     | (?:dis[ck]|диск)[ .]?\d | (?<=[ ])[57]\.1
+    | (?:ultimate|special|limited)[ .]\w{1,12}[ .]edition | despecialized | director'?s(?<!ors)
     | extended | unrated | uncut | uncensored | remastered | theatrical | imax | criterion
     | open[ .]matte | dubbed | subbed | multi | subs? | dub | eng | rus | ukr | jpn
     | fan[ .]edit | [2-4]in1 | (?:real[ .])?proper | ultimate[ .]extended | colorized | restored
@@ -96,10 +99,13 @@ ONLY_LABELS = re.compile(
 SAYS_SERIES = re.compile(
     START
     + r"(?:(?:complete|full|tv|mini)[ ._-]?series|(?:complete|all)[ ._]seasons?|batch"
-    + r"|(?:мульт|теле|мини-)?сериал|все[ ._](?:сезоны|серии))"
+    + r"|(?:мульт|теле|мини-)?сериал|все[ ._](?:сезоны|серии)"
+    + r"|(?<=\()tv(?=\))|(?:тв|теле)-?(?:шоу|передача)|эфир(?= от)|т/с)"
     + END,
     re.I,
 )
+# A closing label in capitals, as in `Title - FRENCH`, is put there by a release and not by a person.
+SAYS_RELEASE = re.compile(rf"(?<=[a-z)])[ ._-]{{1,3}}(?:{_LOUD_LABEL})$")
 DISC_SOURCE = re.compile(rf"{START}(?:blu-?ray|b[dr]rip|(?:bd)?remux|2160p){END}", re.I)
 BROADCAST = re.compile(rf"{START}(?:[hps]dtv|dsr|dvb|(?:tv|sat)rip){END}", re.I)
 # Habits of anime releases, whose episodes are counted through all seasons.
