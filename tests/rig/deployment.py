@@ -1,0 +1,54 @@
+"""Magshelf as it is deployed: real processes over servers of their own, with fsync on."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.rig.postgres import Postgres
+from tests.rig.processes import Web, Worker
+from tests.rig.qbittorrent import QBittorrent
+from tests.rig.redis import Redis
+from tests.rig.stack import Stack
+from tests.rig.waiting import wait_for
+
+
+class ReadyWorker(Worker):
+    """`start` returns once it takes messages."""
+
+    def start(self):
+        super().start()
+        starts = self.output.count("working")
+        wait_for(lambda: self._has_started(starts), "the worker", 90)
+
+    def _has_started(self, earlier):
+        assert self.process.poll() is None, self.output
+        return self.output.count("working") > earlier
+
+
+class Deployment(ExitStack):
+    """Every setting is at its default, qBittorrent's refresh too, until `stack.configure`."""
+
+    def __init__(self, *, refresh_ms=1500):
+        super().__init__()
+        self.postgres = Postgres(durable=True)
+        self.redis = Redis()
+        self.qb = QBittorrent({"BitTorrent/Session/RefreshInterval": refresh_ms})
+
+    def __enter__(self):
+        try:
+            self.home = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="magshelf-")))
+            for server in (self.postgres, self.redis, self.qb):
+                self.enter_context(server)
+            self.database_url = self.postgres.create_database()
+            self.stack = Stack(self.home, self.database_url, self.redis.url, self.qb)
+            del self.enter_context(self.stack).config["worker"]
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def web(self):
+        return self.enter_context(Web(self.stack))
+
+    def worker(self):
+        return self.enter_context(ReadyWorker(self.stack))

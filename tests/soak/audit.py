@@ -1,0 +1,218 @@
+"""The targets. Each check yields what is wrong, and takes its rules from docs/lifecycle.md."""
+
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from pipeline.actors.settle import LATE_ADD_SECONDS
+from tests.rig.qbittorrent import COMPLETE
+from tests.soak.evidence import Case, Evidence
+from tests.soak.memory import steady_growth
+from tests.soak.swarm import STOPPED
+
+ACTIVE = {"catched", "downloading", "completed", "review"}
+EVENT_OF = {"failed": "failed", "stuck": "failed"} | {
+    state: state for state in ("review", "done", "orphaned", "target_missing")
+}
+# No story removes a torrent or a file, or has an unclear name, so nothing else has a cause.
+CAUSED = {
+    None: {"catched"},
+    "catched": {"downloading", "cancelled"},
+    "downloading": {"completed", "failed", "stuck", "cancelled"},
+    "completed": {"done", "cancelled"},
+    "failed": {"catched", "downloading", "completed", "cancelled"},
+    "stuck": {"catched", "downloading", "completed", "cancelled"},
+    "done": {"reverted"},
+}
+CODE_OF = {"failed": "magnet_timeout", "stuck": "stalled"}
+STATE_AFTER = {"cancel": "cancelled", "undo": "reverted"}
+MOST_GROWTH = 0.1  # of a process's memory
+
+
+def audit(evidence: Evidence) -> dict[str, list[str]]:
+    """The findings under each target. All are empty when the soak has passed."""
+    return {target: list(check(evidence)) for target, check in TARGETS.items()}
+
+
+def each_case(check):
+    return lambda evidence: (
+        f"{case}: {finding}" for case in evidence.cases for finding in check(case, evidence)
+    )
+
+
+def _answers(case: Case, action: str, outcome: str):
+    return [a for a in case.person.answers if (a.action, a.outcome) == (action, outcome)]
+
+
+@each_case
+def lost(case, _):
+    for answer in case.person.answers:
+        if answer.state not in {step.to_state for step in case.history(answer.id)}:
+            yield f"the API showed {answer}, of which there is no record"
+    for action in ("retry", "cancel", "undo"):
+        made = sum(step.made_by == action for step in case.steps)
+        if made < len(_answers(case, action, "accepted")):
+            yield f"an accepted {action} is not in the history"
+    for row in case.rows:
+        history = case.history(row.id)
+        if [None, *(s.to_state for s in history)] != [*(s.from_state for s in history), row.state]:
+            yield f"the history of {row.id} has a gap"
+    if not case.torrents and any(step.to_state == "downloading" for step in case.steps):
+        yield "its torrent is gone from qBittorrent"
+
+
+def _due_state(case: Case) -> str:
+    """Of the latest download, from what its sender was told and whether it has a seeder."""
+    for answer in case.person.answers:
+        if answer.id == case.rows[-1].id and answer.state == STATE_AFTER.get(answer.action):
+            return answer.state
+    if case.person.seeded:
+        return "done"
+    return "stuck" if any(t["total_size"] > 0 for t in case.torrents) else "failed"
+
+
+@each_case
+def left_behind(case, _):
+    if case.person.gave_up:
+        yield case.person.gave_up
+    if case.rows and case.rows[-1].state != _due_state(case):
+        yield f"it should be {_due_state(case)}; qBittorrent: {[t['state'] for t in case.torrents]}"
+    for row in case.rows:
+        if row.owes and not _awaits_a_late_add(case, row):
+            yield f"{row.id} still owes {row.owes}"
+
+
+def _awaits_a_late_add(case: Case, row) -> bool:
+    """Rule 15: the stop stays owed while an Add that was cut off might yet land."""
+    if row.owes != ["stop"] or case.torrents or not row.add_sent_at:
+        return False
+    return (datetime.now(UTC) - row.add_sent_at).total_seconds() < LATE_ADD_SECONDS + 10
+
+
+@each_case
+def uncaused(case, evidence):
+    person = case.person
+    for step in case.steps:
+        expected = step.to_state in CAUSED.get(step.from_state, ())
+        if not expected or step.error_code != CODE_OF.get(step.to_state):
+            yield f"{step.from_state} -> {step.to_state} {step.error_code or ''} by {step.made_by}"
+        if step.made_by == "recover" and not (person.seeded or person.sent_file):
+            yield "it was revived with nothing to revive it"
+    for row in case.rows:
+        for before, step in pairwise(case.history(row.id)):
+            waited = (step.at - before.at).total_seconds()
+            if step.to_state in CODE_OF and waited < evidence.timeout:
+                yield f"{row.id} was given up on after {waited:.1f} s"
+    for action in ("retry", "cancel", "undo"):
+        made = sum(step.made_by == action for step in case.steps)
+        if made > len(_answers(case, action, "accepted")) + person.unanswered[action]:
+            yield f"there is a {action} that nobody asked for"
+
+
+def doubled(evidence):
+    yield from (f"nobody sent {stranger}" for stranger in evidence.strangers)
+    yield from _doubled(evidence)
+
+
+@each_case
+def _doubled(case, _):
+    """At any time, not only at the end: the history is replayed."""
+    active = set()
+    for step in case.steps:
+        (active.add if step.to_state in ACTIVE else active.discard)(step.download_id)
+        if len(active) > 1:
+            yield f"{sorted(active)} were active at once"
+    if len(case.rows) > len(_answers(case, "send", "created")) + case.person.unanswered["send"]:
+        yield "it has more downloads than were created"
+    if len(case.torrents) > 1:
+        yield "it is in qBittorrent twice"
+
+
+@each_case
+def cancel_overridden(case, _):
+    state_of = {row.id: row.state for row in case.rows}
+    for answer in case.person.answers:
+        if answer.state == "cancelled" and state_of.get(answer.id) != "cancelled":
+            yield f"{answer.id} was cancelled"
+    for answer in _answers(case, "cancel", "refused"):
+        if answer.state not in ("cancelled", "done"):
+            yield f"a cancel was refused, and it was {answer.state}"
+    if any(step.from_state == "cancelled" for step in case.steps):
+        yield "it left `cancelled`"
+    if case.rows and case.rows[-1].state == "cancelled":
+        for torrent in case.torrents:
+            if torrent["state"] not in (*STOPPED, *COMPLETE):
+                yield f"its torrent is still {torrent['state']}"
+
+
+def unnotified(evidence):
+    """Delivery is at least once, so events are counted by their ids."""
+    heard = defaultdict(Counter)
+    for event in {event["id"]: event for event in evidence.events}.values():
+        if event["download"]:
+            heard[event["download"]["id"]][event["event"]] += 1
+    for case in evidence.cases:
+        for row in case.rows:
+            entered = [step.to_state for step in case.history(row.id)]
+            due = Counter(EVENT_OF[state] for state in entered if state in EVENT_OF)
+            if heard[row.id] != due:
+                yield f"{case}: {row.id} was owed {dict(due)} and got {dict(heard[row.id])}"
+
+
+def wrong_links(evidence):
+    library = evidence.library
+    wanted = {library / root / ".magshelf" for root in ("movies", "series")}
+    for case in evidence.cases:
+        done = any(row.state == "done" for row in case.rows)
+        links = {library / to: path for path, to in case.person.story.targets.items() if done}
+        wanted |= links.keys()
+        for target, path in links.items():
+            source = case.torrents and case.source(path)
+            if not (source and source.exists() and target.exists() and target.samefile(source)):
+                yield f"{case}: {target} is not a link to its download"
+        if case.journal != set(map(str, links)):
+            yield f"{case}: the journal has {sorted(case.journal)}"
+    wanted |= {folder for path in wanted for folder in path.parents}
+    yield from (f"{path} is stray" for path in sorted(set(library.rglob("*")) - wanted))
+
+
+@each_case
+def source_changed(case, _):
+    if not case.torrents:
+        return
+    torrent, seeded = case.torrents[0], case.person.torrent.root
+    if torrent["state"] in STOPPED and not any(row.state == "cancelled" for row in case.rows):
+        yield "its torrent was stopped"
+    paths = case.person.story.sizes
+    if torrent["progress"] == 1 or any(step.to_state == "completed" for step in case.steps):
+        for path in paths:
+            file = case.source(path)
+            if not file.is_file() or file.read_bytes() != (seeded / path).read_bytes():
+                yield f"{file} is not what was seeded"
+    there = {file for file in case.source("").rglob("*") if file.is_file()}
+    yield from (f"{file} is not the torrent's" for file in there - set(map(case.source, paths)))
+
+
+def leaks(evidence):
+    for name, samples in evidence.memory.items():
+        if (growth := steady_growth(samples)) > MOST_GROWTH * samples[0]:
+            yield f"the {name} grows steadily, by {growth:.0f} MiB from {samples[0]:.0f}"
+
+
+def crashes(evidence):
+    yield from evidence.crashes
+    yield from (f"{case}: {each}" for case in evidence.cases for each in case.person.complaints)
+
+
+TARGETS = {
+    "nothing lost": lost,
+    "nothing left in a state that it should have left": left_behind,
+    "no transition without a cause": uncaused,
+    "no two active downloads on a hash": doubled,
+    "no cancel overridden": cancel_overridden,
+    "no notification missing": unnotified,
+    "no stray or missing link": wrong_links,
+    "no source file changed": source_changed,
+    "memory flat": leaks,
+    "no crash and no 500": crashes,
+}

@@ -1,0 +1,73 @@
+"""What is really in Postgres, in qBittorrent and on the disk, read with none of Magshelf's code."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psycopg
+from psycopg.rows import namedtuple_row
+
+from tests.soak.people import Person
+
+
+@dataclass
+class Case:
+    """One torrent: what its sender was told, and what became of it."""
+
+    person: Person
+    rows: list = field(default_factory=list)  # its downloads, oldest first
+    steps: list = field(default_factory=list)  # their history, in the order that it was written
+    journal: set[str] = field(default_factory=set)
+    torrents: list[dict] = field(default_factory=list)
+
+    def __str__(self):
+        story = self.person.story
+        states = ", ".join(f"{row.id} {row.state}" for row in self.rows)
+        return f"{story.title} [{story.kind}, {story.form}: {story.plot}] ({states})"
+
+    def history(self, id):
+        return [step for step in self.steps if step.download_id == id]
+
+    def source(self, path):
+        return Path(self.torrents[0]["save_path"]) / path
+
+
+@dataclass
+class Evidence:
+    cases: list[Case]
+    strangers: list[str]  # downloads and torrents that nobody sent
+    library: Path
+    downloads: Path
+    events: list[dict]  # as the webhook got them
+    memory: dict[str, list[float]]
+    crashes: list[str]
+    timeout: float  # both `magnet_timeout` and `stuck_after`
+
+
+def gather(deployment, people, **rest) -> Evidence:
+    cases = [Case(person) for person in people]
+    by_hash = defaultdict(lambda: None)
+    for case in cases:
+        by_hash.update({h: case for h in (case.person.torrent.v1, case.person.torrent.v2) if h})
+    by_id, strangers = {}, []
+    with psycopg.connect(deployment.database_url, row_factory=namedtuple_row) as connection:
+        connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        for row in connection.execute("SELECT * FROM downloads ORDER BY id"):
+            if case := by_hash[row.infohash_v1] or by_hash[row.infohash_v2]:
+                by_id[row.id] = case
+                case.rows.append(row)
+            else:
+                strangers.append(f"download {row.id}")
+        for step in connection.execute("SELECT * FROM history ORDER BY id"):
+            if step.download_id in by_id:
+                by_id[step.download_id].steps.append(step)
+        for id, target in connection.execute("SELECT download_id, target FROM links"):
+            if id in by_id:
+                by_id[id].journal.add(target)
+    for torrent in deployment.qb.call("torrents/info").json():
+        if case := by_hash[torrent["infohash_v1"]] or by_hash[torrent["infohash_v2"]]:
+            case.torrents.append(torrent)
+        else:
+            strangers.append(f"torrent {torrent['hash']}")
+    home = deployment.home
+    return Evidence(cases, strangers, home / "library", home / "downloads", **rest)

@@ -1,0 +1,136 @@
+"""Faults put by hand into what a finished soak left, one or more for each target of the audit."""
+
+import subprocess
+import sys
+
+import psycopg
+
+from tests.rig.processes import Process
+from tests.rig.waiting import wait_for
+from tests.soak.memory import STRETCHES
+from tests.soak.swarm import STOPPED
+
+PLANTS = {}  # name: (the target that must catch it, how to plant it)
+
+
+def plant(target):
+    def register(function):
+        PLANTS[function.__name__] = target, function
+        return function
+
+    return register
+
+
+def _case(soak, state, suits=lambda _: True):
+    return next(c for c in soak.evidence().cases if c.rows[-1].state == state and suits(c))
+
+
+def _sql(soak, statement, *parameters):
+    with psycopg.connect(soak.deployment.database_url) as connection:
+        connection.execute(statement, parameters)
+
+
+def _move(soak, row, state):
+    """As a transition would, history and all."""
+    _sql(
+        soak,
+        "WITH moved AS (UPDATE downloads SET state = %s WHERE id = %s RETURNING id, state)"
+        " INSERT INTO history (download_id, from_state, to_state, made_by)"
+        " SELECT id, %s, state, 'poll' FROM moved",
+        *(state, row.id, row.state),
+    )
+
+
+def _first_link(soak):
+    case = _case(soak, "done")
+    path, target = next(iter(case.person.story.targets.items()))
+    return case.source(path), soak.evidence().library / target
+
+
+@plant("no source file changed")
+def changed_byte(soak):
+    source, _ = _first_link(soak)
+    first, *rest = source.read_bytes()
+    source.write_bytes(bytes([first ^ 1, *rest]))
+
+
+@plant("no stray or missing link")
+def stray_link(soak):
+    source, target = _first_link(soak)
+    target.with_name("stray.mkv").hardlink_to(source)
+
+
+@plant("no stray or missing link")
+def missing_link(soak):
+    _first_link(soak)[1].unlink()
+
+
+@plant("no notification missing")
+def dropped_event(soak):
+    events = soak.webhook.events
+    dropped = next(event["id"] for event in events if event["download"])
+    events[:] = [event for event in events if event["id"] != dropped]
+
+
+@plant("no cancel overridden")
+def running_torrent(soak):
+    qb = soak.deployment.qb
+    case = _case(soak, "cancelled", lambda case: not case.person.seeded)
+    id = case.torrents[0]["hash"] if case.torrents else case.person.torrent.id
+    qb.resume(id) if case.torrents else qb.add(case.person.torrent.data)
+    wait_for(lambda: (row := qb.info(id)) and row["state"] not in STOPPED, "it to run")
+
+
+@plant("no cancel overridden")
+def revived_cancel(soak):
+    _move(soak, _case(soak, "cancelled").rows[-1], "downloading")
+
+
+@plant("no two active downloads on a hash")
+def second_active(soak):
+    for row in _case(soak, "done", lambda case: len(case.rows) > 1).rows:
+        _move(soak, row, "downloading")
+
+
+@plant("nothing left in a state that it should have left")
+def never_shelved(soak):
+    _move(soak, _case(soak, "done").rows[-1], "completed")
+
+
+@plant("no transition without a cause")
+def false_orphan(soak):
+    _move(soak, _case(soak, "done").rows[-1], "orphaned")
+
+
+@plant("nothing lost")
+def lost_torrent(soak):
+    qb, id = soak.deployment.qb, _case(soak, "done").torrents[0]["hash"]
+    qb.call("torrents/delete", hashes=id, deleteFiles="false")
+    wait_for(lambda: not qb.info(id), "it to go")
+
+
+@plant("memory flat")
+def leak(soak):
+    code = "import sys\nkept = []\nfor _ in sys.stdin: kept.append(b'x' * 2**20); print(flush=True)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
+        soak.meter.watch("planted process", process.pid)
+        for _ in range(2 * STRETCHES):
+            process.stdin.write(b"\n")
+            process.stdout.readline()
+            soak.meter.sample()
+
+
+@plant("no crash and no 500")
+def crashed_worker(soak):
+    soak.workers.append(soak.enter_context(Process(soak.deployment.stack, "-c", "1 / 0")))
+    soak.workers[-1].process.wait()
+
+
+@plant("nothing lost")
+def lost_download(soak):
+    id = _case(soak, "done").rows[-1].id
+    for table in ("hashes", "torrent_files", "history", "plans", "links"):
+        _sql(soak, f"DELETE FROM {table} WHERE download_id = %s", id)
+    _sql(soak, "UPDATE notifications SET download_id = NULL WHERE download_id = %s", id)
+    _sql(soak, "DELETE FROM downloads WHERE id = %s", id)
