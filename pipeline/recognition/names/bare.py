@@ -16,7 +16,8 @@ _CLOSING = r"(?:[ ._]?(?:end|final|fin|ova|oad|raw|v\d))?"
 _ALONE = rf"(?={_CLOSING}[ ._~-]*(?:$|[\[(])|[ ._]+[-–][ ._]|\.[ _])"
 
 _PADDED_RANGE = re.compile(
-    rf"[ ._(\[](?=0|1 )(?!00 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])", re.I
+    rf"[ ._(\[](?=0|1 |(?<=- )\d{{3}} - \d{{3}})(?!00 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])",
+    re.I,
 )
 _DASHED_THEN_WORDS = re.compile(rf"[ _]-[ _]{_RANGE}(?=[ _:,])", re.I)
 _DASHED = re.compile(rf"[ ._][-–‒][ ._]?{_RANGE}{_ALONE}", re.I)
@@ -27,11 +28,13 @@ _HASHED = re.compile(rf"[#№]{_RANGE}", re.I)
 _FREE = re.compile(rf"{START}(?<!\d[.,:'])(?<![xh]\.){_RANGE}", re.I)
 _LEADING = re.compile(rf"{_RANGE}(?P<gap>[ ._]*[-–][ ._]*|[ ._)]+|$)", re.I)
 _FOLLOWING = re.compile(
-    rf"[ ._)\]-]{{1,4}}[\[{{(#]?{_RANGE}(?![ .-]?(?:bit|episodes|eps)|\.[01]{END})", re.I
+    rf"[ ._)\]-]{{1,4}}[\[{{(#]?{_RANGE}(?![ .-]?(?:bit|episodes|eps|min|мин){END}|\.[01]{END})",
+    re.I,
 )
 _PAIR = re.compile(
-    r"[ ._](0\d(?=\.)|[1-9]\d?(?=-0[1-9])|[1-9](?=\.0[1-9])|(?<=- )\d(?=\.\d\d ))"
-    rf"[.-](\d\d){END}(?![.-]\d\d{END})"
+    r"[ ._](0\d(?=\.)|[1-9]\d?(?=-0[1-9])|[1-9](?=\.0[1-9])|(?<=- )\d(?=\.\d\d )"
+    r"|(?<= )0\d(?=_\d\d )|[1-9](?=\.[12]\d\.(?i:[hp]dtv)))"
+    rf"[._-](\d\d){END}(?![.-]\d\d{END})"
 )
 _LEADING_PAIR = re.compile(rf"(0\d(?=\.)|[1-9])[.-](\d\d){END}(?![.-]\d\d{END})")
 _LAST_PAIR = re.compile(r"[ ._]([1-9](?=-)|0[1-9](?=[ _]))[ _-](\d\d)$")
@@ -40,15 +43,17 @@ _NEXT_IN_RUN = re.compile(rf"(?:[ _+,-]|, | [+&] )(\d{{2,4}}){END}")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
 _PART = re.compile(
-    rf"{START}(?:part|pt|chapter(?=.0))[ ._]?(\d\d?|one|two|three|four|five|six|i{{1,3}}|iv|vi?){END}",
+    rf"{START}(?:part|pt|chapter(?=.0))[ ._]?(\d\d?|one|two|three|four|five|six|seven|eight|nine|i{{1,3}}|iv|vi?){END}",
     re.I | re.A,
 )
 _NEXT_RUN = re.compile(rf"[ ._](\d{{3,4}}){END}")
 _CLOSES = re.compile(rf"{_CLOSING}[ ._~-]*$|[ ._]*[\[(]|[ ._]+-[ ._]", re.I)
+_SUBTITLE = re.compile(r" - [^\W\d]")
 # Fight nights are numbered, but have no seasons.
 _EVENT = re.compile(
     r"^(?:ufc|bellator|ksw|pfl|glory|aca|one[ .]fc)[ .](?:fight[ .]night[ .])?$", re.I
 )
+_NUMBERS_A_TITLE = re.compile(r"\. [^\W\d]")
 _GLUED = re.compile(rf"(?<=[a-z]{{2}})(?=\d\d){_RANGE}(?=[ ._]*$)")
 _COUNTS_SOMETHING_ELSE = re.compile(
     rf"{START}(?:part|pt|vol(?:ume)?|movie|film|dis[ck]|cd|chapter|no|apt"
@@ -189,6 +194,8 @@ def _leading(clues: Clues) -> Mark | None:
         return _pair(pair)
     digits = found["first"]
     padded = digits.startswith("0") and digits != "007"
+    if clues.anime and found["gap"] in " _" and re.search(r"[a-z][ _]\d\d+[ _]*(?:$|[\[(])", text):
+        return None  # `[Group] 07 Ghosts 12`
     apart = found.end() == len(text) or found["gap"].startswith((". ", " -", "_-"))
     if not (padded or apart or (clues.expected and not re.search(r"[ ._]\d\d+$|[ ._]0\d", text))):
         return None
@@ -236,10 +243,19 @@ def _free(clues: Clues) -> Mark | None:
         digits, mark = found["first"], _mark(found)
         padded = digits.startswith("0") and len(digits) > 1 and digits != "007"
         closes = _CLOSES.match(head, found.end())
+        if (
+            clues.year
+            and DISC_SOURCE.search(text)
+            and not clues.anime
+            and _SUBTITLE.match(head, found.end())
+        ):
+            continue  # `Saga 01 - Subtitle (2001) BluRay`
         if (only_padded and not padded) or (dated and not closes):
             continue
         if _COUNTS_SOMETHING_ELSE.search(head, max(0, found.start() - 12), found.start()):
             continue
+        if len(digits) == 4 and (digits.endswith("000") or _NEXT_IN_RUN.match(head, found.end())):
+            continue  # `Show 3000`, `Show 0083 07`
         if _EVENT.search(head, 0, found.start()) or head.startswith("--", found.end()):
             continue
         if int(digits) > 100 and not clues.anime and (scene or padded):
@@ -248,6 +264,7 @@ def _free(clues: Clues) -> Mark | None:
         elif padded and int(digits):
             return _run(head, mark)
         elif mark.episodes[-1] > 9 or padded:
+            closes = closes or _NUMBERS_A_TITLE.match(text, found.end())
             best = mark if closes or (anywhere and best is None) else best
         elif closes and clues.expected:
             best = best or mark
@@ -267,7 +284,9 @@ def _glued(clues: Clues) -> Mark | None:
 
 def _late(clues: Clues) -> Mark | None:
     """`[Group] Show (BD 720p) 12`."""
-    found = _LAST_NUMBER.search(_unbracketed(clues.text)) if clues.expected else None
+    found = _LAST_NUMBER.search(_unbracketed(clues.text))
+    if found and not clues.expected and (clues.year or not found["first"].startswith("0")):
+        return None
     if not found or found["first"] in _RESOLUTIONS or found.start() < clues.title_end:
         return None
     return _mark(found)

@@ -8,12 +8,20 @@ from pipeline.recognition.names.numbering import Mark
 from pipeline.recognition.names.words import END, START, YEAR
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = rf"({_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_IN_FULL = (
+    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "january february march april may june july august september october november december",
+)
+_NUMBER_OF = {"sept": 9} | {
+    word: number for row in (*_IN_FULL, _MONTHS) for number, word in enumerate(row.split(), 1)
+}
+_MONTH = f"({'|'.join(_NUMBER_OF)})"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 
 
 def _month(name: str) -> int:
-    return _MONTHS.find(name.casefold()) // 4 + 1
+    return _NUMBER_OF.get(name.casefold(), 0)
 
 
 def _day_first(found: re.Match[str]) -> tuple[int, int, int]:
@@ -34,9 +42,12 @@ def _short_year_last(found: re.Match[str]) -> tuple[int, int, int]:
 
 
 _DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, int]]]] = [
-    (re.compile(rf"{START}({YEAR})[ ._x-](\d\d)[ ._-](\d\d){END}(?![ .-]?bit)"), _year_first),
+    (re.compile(rf"{START}({YEAR})[ ._x/-](\d\d)[ ._/-](\d\d){END}(?![ .-]?bit)"), _year_first),
     (re.compile(rf"{START}(\d\d)([ ._/-])(\d\d)\2({YEAR}){END}"), _day_first),
-    (re.compile(rf"{START}(\d\d?)([./-])(\d\d?)\2(20[012]\d)(?=[ ._](?:HDTV|WEB)|$)"), _day_first),
+    (
+        re.compile(rf"{START}(\d\d?)([./-])(\d\d?)\2(20[012]\d)(?=[ ._](?:HDTV|WEB)|\)|$)"),
+        _day_first,
+    ),
     (re.compile(rf"{START}({YEAR})-(\d\d?)-(\d\d?){END}"), _year_first),
     (re.compile(rf"{START}({YEAR})[ .](1[012])[ .](\d)(?=[ .](?:720p|1080p|HDTV))"), _year_first),
     (re.compile(rf"{START}([0-3]\d)()([01]\d)(20[012]\d){END}"), _day_first),
@@ -54,7 +65,7 @@ _DATES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], tuple[int, int, in
         lambda m: (int(m[3]), _month(m[1]), int(m[2])),
     ),
     (
-        re.compile(rf"(?<=[^\d][ ._(])([0-3]\d)-([0-3]\d)-([012]\d){END}(?!-\d)"),
+        re.compile(rf"(?<=[^\d][ ._(])([0-3]\d)-([0-3]\d)-([012]\d){END}(?!-\d|[ .]\(?{YEAR})"),
         _short_year_last,
     ),
     (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pipeline.recognition.names.vocabulary import EPISODE, OF, ORDINAL, SEASON, TO
+from pipeline.recognition.names.vocabulary import AND, EPISODE, OF, ORDINAL, SEASON, TO
 from pipeline.recognition.names.words import END, GAP, START, TAG, YEAR
 
 LONGEST_RANGE = 2000  # the longest-running anime packs are under it
@@ -35,7 +35,7 @@ _NOT_CHANNELS = r"(?![257]\.[01](?!\d))"
 
 _BOTH = _compile(
     rf"(?:{START}|(?<=[a-z])(?=s\d\de\d\d))(?:[sс]|t(?=\d\d?[ .]?e\d)|se(?=\d))[ .]?(\d{{1,4}})"
-    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?\(?(\d\d(?=(?:720|1080)p)|\d{{1,5}}(?!\d))"
+    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?[(\[]?(\d\d(?=(?:720|1080)p)|\d{{1,5}}(?!\d))"
 )
 _CROSS = _compile(
     rf"(?:{START}|(?<=[a-z]{{3}})(?=\dx\d\d{END}))(?<![257]\.(?=[01]x))"
@@ -59,7 +59,7 @@ _BRITISH_SEASON = _compile(
 _GROUP_NAME = re.compile(r"(?<=[^\W_])-(?:[SsEe]\d+|(?i:ep?|s)\d+[A-DF-Z]\w*)$")
 _CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
 _NEXT_EPISODE = _compile(
-    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|and|to|à|ao|al)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
+    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|(?:{AND}|{TO})(?=[ ._])|to|and)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
     rf"(?P<mark>s(?P<s>\d{{1,4}})[ ._]?e|(?P<x>\d{{1,4}})[xх]|x?ep?[ .]?|x(?!26[45]))?"
     rf"(?P<n>\d{{1,5}})(?={_WHOLE}|x?e\d|x\d|v\d)"
 )
@@ -70,7 +70,7 @@ _SEASON_AFTER = _compile(
 )
 _NEXT_SEASON = _compile(
     rf"(?P<gap>[ ._]?(?:[-–~:]|{TO}(?=[ ._]))[ ._]?"
-    r"|[ ._]?(?:,? ?(?:&|and|и|e|et|y)|[+,/])[ ._]?|[ ._]|(?=s))"
+    rf"|[ ._]?(?:,? ?(?:&|{AND}(?=[ ._]))|[+,/])[ ._]?|[ ._]|(?=s)|\) \((?=s\d))"
     rf"(?P<mark>{SEASON}{GAP}?|s)?{_NOT_CHANNELS}(?P<n>\d{{1,2}})(?:{_WHOLE}|(?=s\d))"
     rf"(?!{GAP}?(?:{EPISODE}|ser|серий|movies?|films?){END}|[-–]\d{{1,4}}{GAP}?{EPISODE})"
 )
@@ -98,6 +98,7 @@ _EPISODE_CJK = re.compile(r"第?(?<![\d全共])(\d{1,4})(?:[-~](\d{1,4}))?[话�
 _COUNT = _compile(rf"{GAP}?{OF}{GAP}?\d")
 _TITLE_WORD = re.compile(r"[ ._](?!(?:of|из|iz|з) )[^\W\d]")
 _LATER_SEASON = _compile(r" ?- ?s(\d\d?)e\d{1,3}")
+_RANGE_SIGN = _compile(f"[-–~:]|{TO}")
 _NUMBER = re.compile(r"\d+")
 _ONLY_YEAR = re.compile(YEAR)
 
@@ -111,7 +112,9 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
         if repeated and int(repeated) != season:
             break
         # With no letter of its own, a number after a space or " - " starts the episode's title.
-        next_one = more["n"] == f"0{found[-1] + 1}" and gap in (" ", ".")
+        counting = season is None and text.startswith(f" {number + 1}", more.end())
+        next_one = number == found[-1] + 1 and gap in (" ", ".")
+        next_one = next_one and (more["n"].startswith("0") or counting or len(found) > 1)
         apart = gap in ("", " ", ".") or (gap == " - " and season is not None)
         if not more["mark"] and apart and not next_one:
             break
@@ -128,7 +131,7 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
             break  # `S03E07-100.Apples`
         if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
             break
-        ranged = gap.strip(" ._").lower() in ("-", "–", "~", "to", "à", "ao", "al")
+        ranged = bool(_RANGE_SIGN.fullmatch(gap.strip(" ._")))
         found += span(found[-1] + 1, number) if ranged and not had_range else [number]
         had_range = had_range or ranged  # a second dash makes it a list: `x03 - x04 - x15`
         at = more.end()
@@ -194,7 +197,7 @@ def _season_list(text: str, found: re.Match[str], single: bool) -> Mark:
                 break
             if _COUNT.match(text, more.end()) and sign in ("", ":", ","):
                 break
-        ranged = sign in ("-", "–", "~", ":") or re.fullmatch(TO, sign)
+        ranged = _RANGE_SIGN.fullmatch(sign)
         seasons += span(seasons[-1] + 1, number) if ranged else [number]
         at = more.end()
     return Mark(found.start(), at, tuple(seasons))

@@ -41,6 +41,8 @@ def split_path(name: str) -> list[str]:
 def read_path(parts: list[str]) -> Reading:
     if len(parts) > 2 and re.fullmatch(r"\d\d?", parts[-2]) and parts[-1][:1].isdigit():
         parts = [*parts[:-2], f"Season {parts[-2]}", parts[-1]]  # `Show/4/07.mkv`
+    if parts[-2].lower() == "specials":
+        parts = [*parts[:-2], "Season 0", parts[-1]]
     folders = [read_release(p) for p in parts[-2::-1][:_FOLDERS_READ] if not _SHELF.fullmatch(p)]
     file = read_release(
         parts[-1], in_series=bool(folders) and _holds_episodes(folders[0], parts[-1])
@@ -49,9 +51,18 @@ def read_path(parts: list[str]) -> Reading:
         file = folders.pop(0)
     for folder in folders:
         file = _inside(file, folder)
+    if file.basis is Basis.WORDS and len(parts) > 2 and folders and _names_the_work(parts, file):
+        file = replace(file, parsed=replace(file.parsed, title=folders[0].parsed.title))
     if file.parsed.kind != "series" and any(part.lower() in ("series", "tv") for part in parts):
         return replace(file, parsed=replace(file.parsed, kind="series"))
     return file
+
+
+def _names_the_work(parts: list[str], file: Reading) -> bool:
+    """`Series/Show/Apples.avi` and `Movies/Title/ttl_a.avi`, but not `Movies/Saga/Title.avi`."""
+    shelf = parts[-3].lower()
+    careless = shelf in ("movies", "films") and (file.parsed.title or "").islower()
+    return not _SHELF.fullmatch(parts[-2]) and (careless or shelf in ("series", "tv"))
 
 
 def _holds_episodes(folder: Reading, file_name: str) -> bool:
@@ -79,8 +90,9 @@ def _inside(file: Reading, folder: Reading) -> Reading:
     stated = own.year is not None or (own.kind == "series" and file.basis >= Basis.IRREGULAR)
     # Scene groups shorten and prefix the file's name (`grp-title`), but never the folder's.
     prefixed = released and inner != wider and re.match(r"[a-z0-9]+-\w", own.title or "")
-    # `Title/ttl_a.avi`, and the episode's own title in `Show/Season 2/Apples.avi`
-    nameless = file.basis is Basis.WORDS and (own.seasons or (own.title or "").islower())
+    # `Show/Season 2/Apples.avi` gives the episode's title, and `Copper Harbor/ch.2x05.avi` initials.
+    initials = "".join(word[0] for word in (outer.title or "").casefold().split())
+    nameless = (file.basis is Basis.WORDS and own.seasons) or (len(inner) > 1 and inner == initials)
     # `Show.S01E02.720p/sh.s01e02.mkv`
     repeated = outer.episodes and (own.seasons, own.episodes) == (outer.seasons, outer.episodes)
     unfit = not inner or file.numbered_first or prefixed or nameless or (repeated and released)
@@ -88,7 +100,8 @@ def _inside(file: Reading, folder: Reading) -> Reading:
         if not stated and outer.kind == "movie" and outer.year and not file.numbered_first:
             own = replace(own, kind="movie", seasons=(), episodes=())
         own = replace(own, title=outer.title, other_titles=outer.other_titles)
-        file = replace(file, numbered_first=False, basis=max(file.basis, folder.basis))
+        basis = max(file.basis, folder.basis, Basis.IRREGULAR if nameless else Basis.WORDS)
+        file = replace(file, numbered_first=False, basis=basis)
         inner = wider
     if titled and inner == wider and own.year is None:
         own = replace(own, year=outer.year, kind=own.kind or outer.kind)

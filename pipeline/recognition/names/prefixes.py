@@ -8,7 +8,8 @@ _DOMAIN = r"(?:com|org|net|info|ru|tv|to|me|cc|io|de|fr|pl|uk|au|ca|nu|ws|biz|xy
 _SITE = re.compile(
     r"(?:from )?(?:[\[({] ?www\.[^\])}]{1,60}[\])}][ ._-]*"
     r"|www[. ][\w-]{1,40}(?:[. ][a-z]{2,10}){1,2}[ _]{0,4}-[ _]{0,4}"
-    r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?: +-)? +|(?:[хмдт]/[фс]|скачать) +"
+    r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?: +-)? +"
+    r"|(?:[хмдт]/[фс]|скачать|req:) +|_(?:unpack|failed)_"
     r"|[\w-]{0,20}torrent[\w-]{0,20}\.(?-i:[a-z]{2,6}) +- +"
     r"|www\.[\w-]{1,40}\.[a-z]{2,6}[ ._]+"
     rf"|[\w-]{{1,40}}(?:\.co)?(?:\.{_DOMAIN}){{1,2}}(?: +- +|_))",
@@ -29,6 +30,7 @@ _CJK_THEN_LATIN = re.compile(
     rf"((?:\[(?=[^\]]{{0,40}}[{CJK}])[^\]]*\]|[^A-Za-z\[])+?)([\[(]?)(?<![{CJK}\d])"
     r"(?=[A-Z][A-Za-z'-]{2,}[ ._\])]|[A-Z][a-z]? [A-Za-z]{3})"
 )
+_SCENE_NAME = re.compile(r"(?i)\w[\w.]{1,80}\.s\d\de\d\d\.\S+")
 _CJK_SEASON = re.compile("第.{1,3}[季期]")
 _OPENING_LABEL = re.compile(r"(?:U?HD|SD|HQ|4K)[ ._-]")
 _NUMBER_APART = re.compile(rf"- \d|第\d+[话話集]|{YEAR}")
@@ -56,11 +58,17 @@ def _without_groups(text: str) -> tuple[str, bool]:
     rest = text[at:]
     if len(groups) <= 2 and re.match(rf"\[\w+\] (?:\d )?\({YEAR}\)(?! ?[^\W\d])", text):
         return text.replace("[", "", 1).replace("]", "", 1), False  # `[Title] 2 (2009)`
+    if whole := next((inside for inside in insides if _SCENE_NAME.fullmatch(inside)), None):
+        if not any(c.isalpha() for c in rest):
+            return whole, False
+    if _opens_with_title(insides, rest):
+        return f"{insides[0]} {text[groups[0].end() :]}", False
     fansub = groups[0][1] is not None and not (
         _IS_SITE.search(insides[0]) or TAG.search(insides[0])
     )
     kept = [f"[{i}]" for i in insides if re.fullmatch(YEAR, i) or _NUMBERED.match(i)]
-    untitled = not any(c.isalpha() for c in rest) or TAG.match(rest) or _NUMBERED.fullmatch(rest)
+    wordless = not any(c.isalpha() for c in rest) and not re.match(r"\d[\d/.-]* - \d", rest)
+    untitled = wordless or TAG.match(rest) or _NUMBERED.fullmatch(rest)
     titled_rest = not untitled and not (len(groups) > 1 and _NUMBER_FIRST.match(rest))
     if titled_rest and not (len(groups) > 3 and HAS_CJK.search(text)):
         fansub = fansub and not _NUMBERED.match(insides[0])
@@ -81,6 +89,14 @@ def _without_groups(text: str) -> tuple[str, bool]:
     season = _CJK_SEASON.search(text, 0, groups[first].start())
     rest = text[groups[first].end() :] + (f"[{season[0]}]" if season else "")
     return f"{insides[first]} {rest}", fansub and first > 0
+
+
+def _opens_with_title(insides: list[str], rest: str) -> bool:
+    """`[Two Words] S01E02 Pilot` and `[Two Words][07]`, where nothing else can be the title."""
+    words = re.fullmatch(r"[A-Z][a-z']+(?: [A-Za-z']+){1,12}", insides[0])
+    if len(insides) == 1:
+        return bool(words and re.match(r"(?i)s\d+e\d", rest))
+    return bool(words) and len(insides) == 2 and insides[1].isdigit() and not rest
 
 
 def _without_tags(text: str) -> str:

@@ -51,15 +51,24 @@ _YEAR = re.compile(
     rf"(?:{END}|(?=dvd|bd|bluray))",
     re.I,
 )
-_ASIDE = re.compile(r"[\[{]|--(?=\w)|-[xf]\d\d-|(?i:[ .]complete[ .].{0,20}collection)")
-_INDEX = re.compile(r"0[1-9](?:\. ?| - )(?=[^\W\d])")  # a film's place in a collection
+_ASIDE = re.compile(r"[\[{]|--(?=\w)|-[xf]\d\d-|(?i:(?:[ .]the)?[ .]complete[ .].{0,20}collection)")
+_INDEX = re.compile(
+    rf"0[1-9](?:\. ?| - | (?=.* \(?{YEAR}))(?=[^\W\d])"
+)  # a film's place in a collection
 _DASH = re.compile(r"[ ._]-[ ._]")
 _PLAIN_TITLE = re.compile(r"(?:[^\W_]|[ .'’,:!?&]|(?<! )-)+")
 _TWO_REELS = re.compile(r"(?i)[12] ?of ?2")
 _NUMBERED_PART = re.compile(r"(?i)(?:episode|эпизод)\D+\d")
 _SEASON_AND_YEAR = re.compile(rf"(?i)season[ ._]{YEAR}")
+# Films such as `The Fifth Season (2012)` and `3 of 7 Kings (2007)`.
+_TITLE_OF_NUMBERS = re.compile(
+    rf"(?i)(?:(?:the[ .])?[^\W\d]{{4,9}}[ .](?:season|сезон)|\d[ .]of[ .]\d[ .][a-z]+)[ .]\(?{YEAR}"
+)
 _ABSOLUTE = re.compile(
     r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9]|\d\d\d?(?= \($))[ ._(\[-]*$"
+)
+_ANIME_EXTRA = re.compile(
+    r"(?<=\S)[ _](?:(?:NC)?(?:OP|ED)[ _]?\d{0,2}[a-z]?|TV|PV|(?i:vol(?:ume)?)[ ._]{0,2}\d\d?)[ _(-]{0,4}$"
 )
 _PADDED = re.compile(rf"{START}0\d{END}")
 _ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
@@ -75,18 +84,15 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     stem = EXTENSION.sub("", name).strip()
     is_file = stem != name
     whole, fansub = strip_prefixes(stem[::-1] if _BACKWARDS.search(stem) else stem)
-    whole = respell(whole)
+    if not _TITLE_OF_NUMBERS.match(whole):
+        whole = respell(whole)
     anime = fansub or bool(SAYS_ANIME.search(stem))
     dated = find_date(whole)
     taken = [dated[0]] if dated else []
     text = blanked(whole, dated[0]) if dated else whole
     marks = find_numbering(text, anime=anime, is_file=is_file)
-    if (
-        len(marks) == 1
-        and _SEASON_AND_YEAR.match(text, marks[0].start)
-        and DISC_SOURCE.search(text)
-    ):
-        marks = []  # `Wedding.Season.2015.BluRay`: shows numbered by year do not come on discs
+    if len(marks) == 1 and _is_title(text, marks[0]):
+        marks = []
     if marks and not (marks[0].seasons and marks[0].episodes):
         marks = bare.before_episode_title(text, marks)
 
@@ -115,6 +121,8 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     numbered_first = bool(marks) and not text[: marks[0].start].strip(_SEPARATORS)
     begin, end = _title_span(text, marks, year, tag, numbered_first)
     raw = _ABSOLUTE.sub("", text[begin:end]) if seasons and episodes else text[begin:end]
+    if fansub:
+        raw = _ANIME_EXTRA.sub("", raw)
     closed = end in (year and year.start(), *(mark.start for mark in marks))
     tagged = tag < len(text)
     titles = read_titles(raw, anime=fansub and bool(marks), before_tags=tagged and not closed)
@@ -155,6 +163,8 @@ def _has_stray_number(
 def _first_tag(text: str, marks: list[Mark]) -> int:
     """Where the tags begin, or the end of `text`. One that opens it may be a word: `4K Club`."""
     for tag in TAG.finditer(text, 1):
+        if text[: tag.start()].strip(_SEPARATORS).lower() == "the" and tag[0].isalpha():
+            continue
         if not any(mark.start <= tag.start() < mark.end for mark in marks):
             return tag.start()
     return len(text)
@@ -181,6 +191,13 @@ def _find_year(text: str, stop: int, marks: list[Mark]) -> re.Match[str] | None:
         if ONLY_LABELS.fullmatch(between):
             return early[-2]  # `Title 1999 Remastered 2020`
     return early[-1]
+
+
+def _is_title(text: str, mark: Mark) -> bool:
+    # `Wedding.Season.2015.BluRay`: shows that are numbered by year do not come on discs.
+    if _SEASON_AND_YEAR.match(text, mark.start) and DISC_SOURCE.search(text):
+        return True
+    return bool(_TITLE_OF_NUMBERS.match(text)) and not mark.start
 
 
 def _is_numbered_film(text: str, mark: Mark, year: re.Match[str]) -> bool:

@@ -49,6 +49,11 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=[a-z]\.)([1-9])(\d\d)\1(\d\d)(?=\.[a-z])", _if_consecutive),
     # Ids of databases and the web: `tt0123456`, `[tmdbid-1999]`
     (rf"[\[{{](?:tmdb|tvdb|imdb)(?:id)?[-= ]\w{{1,12}}[\]}}]|(?<=[ ._])tt\d{{7,8}}{END}", "[]"),
+    (rf"{START}s-(\d\d?)[ ._-]ep?-(?=\d)", r"S\1E"),
+    (r"(?<=[ \[(])(\d)[期기]", r"第\1季"),
+    (rf"{START}(\d\d?) ?(?:to|-) ?(\d\d?) ?ep(?:isode)?s(?=[\])])", r"E\1-\2"),
+    (rf"{START}episode{GAP}(?:{_ANY})(?=.{{0,40}}{GAP}(?:hdtv|pdtv){END})", _in_digits),
+    (rf"({YEAR})年(\d\d)月(\d\d)日", r"\1-\2-\3"),
     # `S01--S07`
     (r"(?<=\d)--(?=s\d)", "-"),
     # `Seasons One to Four`, `Saison sept`, `Сезон второй`

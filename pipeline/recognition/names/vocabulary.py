@@ -2,7 +2,7 @@
 
 SEASON = (
     "(?:seasons?|saisons?|stagion[ei]|temporadas?|temp|tem|staffeln?|seizoen(?:en)?|s[aä]song"
-    "|sezon(?:[aiy]|ul)?|sez|seas|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
+    "|sezon(?:[aiy]|ul)?|sez|seas|sea(?=\\d)|ssn|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
 )
 EPISODE = (
     "(?:episodes?|épisodes?|epis[oó]dios?|episodi|episodul|epizod[ae]?|eps?|ép|cap[ií]tulos?|caps?"
@@ -11,6 +11,7 @@ EPISODE = (
 )
 OF = "(?:of|из|iz|з|із|de|di|von|sur)"
 TO = "(?:to|thru|through|bis|t/m|até|a|à|ao|al|по)"
+AND = "(?:and|und|en|et|и|e|y)"
 ORDINAL = "(?:st|nd|rd|th|[ªº°ao]|[eè](?:re|me)|-?(?:й|я|ый|ой|ая))"
 
 

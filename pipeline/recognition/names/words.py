@@ -36,7 +36,7 @@ TAG = re.compile(
     | ituneshd | [hx][ .]?26[3-6] | hevc\d{0,2} | avc(?:hd)? | av1 | xvid | divx | vc-?1 | vp[79]
     | mpe?g-?[24] | (?:8|10|12)[ .-]?bits? | hi10p? | mkv | mp4 | (?-i:avi|AVI)
     | aac(?:\d|x\d)? | e?-?ac-?3d? | dts(?:-?hd|ma|es)? | dd[p+]?[ .]?[257][ .]?[01] | ddp | truehd
-    | flac | l?pcm | mp3 | [257]\.[01]ch | \d{2,3}\ ?fps | \d{1,4}(?:\.\d)?\ ?(?:[mg]b|[mk]bps)
+    | opus[ .]?[257][ .][01] | flac | l?pcm | mp3 | [257]\.[01]ch | \d{2,3}\ ?fps | \d{1,4}(?:\.\d)?[ .]?(?:[mg]b|[mk]bps)
     | vost(?:fr|a)? | truefrench | subfrench | vf[fqi2] | fastsub | (?:swe|nl|heb|ger|e|m)subs?
     | multi[ .-]?subs? | dual[ .-]?[aá]udio | hardsubs? | softsubs? | subtitulado | legendado
     | dublado | lektor | napisy | ntsc | secam | repack\d? | rerip | readnfo | (?:nfo|dir|proof)fix
@@ -56,12 +56,14 @@ _LANGUAGES = """
 
 # Labels that may close a title, in any letter case, and that few titles end with.
 _LABEL = r"""
-    (?:the[ .])?(?:director'?s?|extended|theatrical|final|ultimate|special|collector'?s?|limited
+    (?:the[ .])?(?:director'?s?|(?:\d\d[ .]year[ .])anniversary|extended|theatrical|final|ultimate|special|collector'?s?|limited
         |deluxe|criterion|(?:\d\dth[ .])?anniversary|international|alternative|unrated|uncut|imax
         |remastered|despecialized|diamond|platinum|gold|definitive|signature|premium|restored
         |uncensored|assembly|special[ .]collector'?s?|ultimate[ .]collector'?s?)
         [ .](?:cut|edition|version|collection)
-    | [eé]dition[ .](?:collector|sp[eé]ciale) | version[ .]longue | \d\dth[ .]anniversary
+    | [eé]dition[ .](?:collector|sp[eé]ciale) | versione?[ .](?:longue|int[eé]grale|extendida|estesa)
+    | kinofassung | langfassung | multi-?lang | subita | mini-?s[eé]rie | s[eé]rie[ .]compl[eè]t[ae]
+    | todas[ .][al]a?s[ .]temporadas | \d\dth[ .]anniversary
     | (?:with[ .])?(?:eng(?:lish)?|arabic|french|spanish)[ .]sub(?:s|bed|titles)? | sample
     | (?:[aá]udio|espa[nñ]ol)[ .](?:latino|castellano|espa[nñ]ol) | fr | vo[ .]?st
     | (?:dis[ck]|диск)[ .]?\d | (?<=[ ])[57]\.1
@@ -81,13 +83,14 @@ _LOUD_LABEL = "|".join(
         *(word.upper().replace("I", "[Ii]") for word in _LANGUAGES),
         "L[Ii]M[Ii]TED|[Ii]NTERNAL|FEST[Ii]VAL|CONVERT|REAL|DOCU|DOKU|DUAL|RETA[Ii]L|HYBR[Ii]D",
         "ITA|DC|WS|DL|HD|SD|HQ|HC|PAL|WEB|CAM|TS|STV|NF|VO|VF|PL|FR|MVO|DVO|AVO|OAR|PPV",
-        "SCR|TC|SE|EE|XXX|OM|LD|MD",
+        "SCR|TC|SE|EE|XXX|OM|LD|MD|ML|CUSTOM|NEW.SOURCE",
     ]
 )
 LAST_LABEL = re.compile(rf"[ ._+,-](?:(?i:{_LABEL})|{_LOUD_LABEL})$", re.X)
 # Just before the tags, with no year to close the title, more words are labels.
 LAST_BEFORE_TAGS = re.compile(
-    rf"[ ._-](?:{'|'.join(_LANGUAGES)}|3d|limited|internal|collection|hd)$", re.I
+    rf"[ ._-](?:{'|'.join(_LANGUAGES)}|3d|limited|internal|collection|hd|ws|pal|dl|stv|retail|hq)$",
+    re.I,
 )
 # German releases put the language before the year, but `The Quiet German` is a title.
 GERMAN = re.compile(r"(?!(?:the|a)[ ._][^ ._]+[ ._]german$).+([ ._]german)", re.I)
@@ -99,13 +102,14 @@ ONLY_LABELS = re.compile(
 SAYS_SERIES = re.compile(
     START
     + r"(?:(?:complete|full|tv|mini)[ ._-]?series|(?:complete|all)[ ._]seasons?|batch"
+    + r"|mini-?s[eé]rie|s[eé]rie[ ._]compl[eè]t[ae]|todas[ ._][al]a?s[ ._]temporadas"
     + r"|(?:мульт|теле|мини-)?сериал|все[ ._](?:сезоны|серии)"
     + r"|(?<=\()tv(?=\))|(?:тв|теле)-?(?:шоу|передача)|эфир(?= от)|т/с)"
     + END,
     re.I,
 )
 # A closing label in capitals, as in `Title - FRENCH`, is put there by a release and not by a person.
-SAYS_RELEASE = re.compile(rf"(?<=[a-z)])[ ._-]{{1,3}}(?:{_LOUD_LABEL})$")
+SAYS_RELEASE = re.compile(rf"(?<=[a-z)])(?:[ ._-]{{1,3}}(?:{_LOUD_LABEL})){{1,3}}$")
 DISC_SOURCE = re.compile(rf"{START}(?:blu-?ray|b[dr]rip|(?:bd)?remux|2160p){END}", re.I)
 BROADCAST = re.compile(rf"{START}(?:[hps]dtv|dsr|dvb|(?:tv|sat)rip){END}", re.I)
 # Habits of anime releases, whose episodes are counted through all seasons.
