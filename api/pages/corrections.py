@@ -108,7 +108,8 @@ def keep(visit: Visit) -> Response:
 
 
 def ask_replace(visit: Visit) -> Response:
-    clashes = [file.target or file.source for file in _plan(visit).files if file.clash]
+    files = _plan(visit).files  # the reason for skipping one names the file that is in its way
+    clashes = [file.skipped or file.target or file.source for file in files if file.clash]
     return _ask(visit, "ask_replace.html", clashes=clashes)
 
 

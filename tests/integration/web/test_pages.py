@@ -1,0 +1,232 @@
+"""What the pages say and do, short of a browser."""
+
+import html
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from api.pages import download, listing
+from pipeline.intake.limits import MAX_FILES, MAX_TEXT_BYTES
+from pipeline.lifecycle import transitions as moves
+from pipeline.lifecycle.states import State
+from pipeline.recognition.model import Plan, TorrentFile, Work
+from pipeline.store.plans import Preview
+from tests.rig.processes import CHECKOUT
+from tests.rig.swarm import dead_magnet
+from tests.rig.waiting import wait_for
+from tests.rig.web import FILM, SHELVED_FILM, Events, Site, show_progress, staged, stuck
+from tests.standins.tmdb import TmdbStandIn
+
+SHELVED = (moves.ADDED, moves.FINISHED, moves.LINKED)
+IN_REVIEW = (moves.ADDED, moves.FINISHED, moves.UNSURE)
+WAYS = {
+    State.CATCHED: (),
+    State.DOWNLOADING: SHELVED[:1],
+    State.COMPLETED: SHELVED[:2],
+    State.REVIEW: IN_REVIEW,
+    State.DONE: SHELVED,
+    State.FAILED: (moves.NOT_ADDED,),
+    State.STUCK: (moves.ADDED, moves.STALLED),
+    State.ORPHANED: (*SHELVED, moves.TORRENT_GONE),
+    State.TARGET_MISSING: (*SHELVED, moves.TARGET_GONE),
+    State.CANCELLED: (moves.CANCEL,),
+    State.REVERTED: (*SHELVED, moves.UNDO),
+    State.DELETED: (moves.REMOVE,),
+}
+
+
+def rows(page):
+    return [int(id) for id in re.findall(r'id="download-(\d+)"', page)]
+
+
+def planned(stack, count=1, **more):
+    id = staged(stack, "Pack", *IN_REVIEW)
+    files = [TorrentFile(path=f"Pack/{n:05}.mkv", size=10**9) for n in range(count)]
+    preview = Preview(targets={file.path: f"series/{file.path}" for file in files})
+    stack.store.plans.set_files(id, files)
+    stack.store.plans.set_plan(id, 1, Plan(**more), preview, settled=True)
+    return id
+
+
+@pytest.mark.parametrize("state", State)
+def test_a_downloads_page_offers_just_the_actions_of_its_state(shared, state):
+    id = staged(shared.stack, "Salt.Road", *WAYS[state])
+    page = shared.person.get(f"/downloads/{id}").text
+    offered = re.findall(rf'(?:href|action)="/downloads/{id}/(\w+)"', page)
+    assert offered == shared.api.get(f"/downloads/{id}").json()["actions"]
+    for action in {"cancel", "undo", "remove"}:
+        question = shared.person.get(f"/downloads/{id}/{action}")
+        assert question.status_code == (200 if action in offered else 409)
+
+
+def test_a_catched_download_has_its_own_badge_a_fallback_title_and_no_torrent_section(shared):
+    id = staged(shared.stack)
+    page = shared.person.get(f"/downloads/{id}").text
+    assert f"<h1>{shared.stack.get(id).infohash_v1[:12]}</h1>" in page
+    assert '<span class="badge new">Accepted</span>' in page
+    assert "Ratio" not in page
+
+
+def test_a_private_torrent_shows_its_figures_and_warns_before_it_is_stopped(shared):
+    private, public = (staged(shared.stack, "", moves.ADDED, private=p) for p in (True, False))
+    show_progress(shared.stack, private, 0.5, ratio=0.42, seeding_time=7500)
+    page = re.sub(r"<[^>]+>|\s+", " ", shared.person.get(f"/downloads/{private}").text)
+    assert re.search(r"Ratio +0.42 +Seeding time +2 hr 5 min +Private tracker +Yes", page)
+    for action in ("cancel", "remove"):
+        assert "seeding rules" in shared.person.get(f"/downloads/{private}/{action}").text
+        assert "seeding rules" not in shared.person.get(f"/downloads/{public}/{action}").text
+
+
+def test_a_state_of_a_newer_release_is_shown_as_needing_a_person(shared):
+    id = staged(shared.stack)
+    shared.stack.store.database.run("UPDATE downloads SET state = 'later' WHERE id = %s", [id])
+    assert rows(shared.person.get("/?group=problem").text)[0] == id
+    assert shared.person.get(f"/downloads/{id}").status_code == 200
+
+
+def test_what_needs_a_person_comes_first_and_pages_give_each_download_once(site, monkeypatch):
+    stack = site.stack
+    needy = [stuck(stack), staged(stack, "", *IN_REVIEW)]
+    active = [staged(stack) for _ in range(3)]
+    ended = [staged(stack, "", moves.CANCEL), staged(stack, "", *SHELVED)]
+    for size in (1, 2, 3, 7):
+        monkeypatch.setattr(listing, "PAGE", size)
+        pages, address = [], "/"
+        while address:
+            page = site.person.get(html.unescape(address)).text
+            pages.append(rows(page))
+            address = "".join(re.findall(r'id="next-page"[^>]*? href="([^"]+)', page))
+        expected = [*needy[::-1], *active[::-1], *ended[::-1]]
+        assert pages == [expected[at : at + size] for at in range(0, 7, size)]
+    assert re.findall(r'class="count[^>]*>(\d+)', page) == ["7", "4", "1", "1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("accepted", "cookie", "language"),
+    [("ru-RU,en;q=0.8", "", "ru"), ("de", "", "en"), ("ru", "en", "en"), ("ru", "xx", "ru")],
+)
+def test_the_language_is_the_switchs_or_else_the_browsers(shared, accepted, cookie, language):
+    headers = {"Accept-Language": accepted, "Cookie": f"magshelf_language={cookie}"}
+    assert f'<html lang="{language}">' in shared.stranger.get("/sign-in", headers=headers).text
+
+
+def test_a_first_visit_tells_where_the_library_is_and_what_is_not_set_up(stack):
+    with TmdbStandIn() as tmdb:
+        stack.configure(language="ru", tmdb={"token": "key", "base_url": tmdb.url})
+        with Site(stack) as site:
+            page = site.person.get("/").text
+            assert "Добро пожаловать" in page and str(stack.library / "series") in page
+            assert "<b>Telegram</b>" in page and "<b>TMDB</b>" not in page
+            assert "not endorsed or certified by TMDB" in site.person.get("/status").text
+            site.press("/welcome")
+            assert "Добро пожаловать" not in site.person.get("/").text
+
+
+def test_the_box_works_without_scripts_and_keeps_what_it_refused(shared):
+    def add(source):
+        return shared.person.post("/", data={"csrf": shared.csrf}, files={"source": (None, source)})
+
+    assert shared.person and "Added:" in add(dead_magnet()[1]).text
+    refused = add("magnet:?xt=urn:btih:abc")
+    assert refused.status_code == 422
+    assert ">magnet:?xt=urn:btih:abc</textarea>" in refused.text
+    assert add("x" * (MAX_TEXT_BYTES + 1)).status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("form", "fields", "status", "cause"),
+    [
+        ("plan", {"year": "72"}, 422, "Year: give a number from 1870 to 2100."),
+        ("plan", {"season": "9" * 5000}, 422, "Season: give a number"),
+        ("plan", {"title": "x" * 301}, 422, "Title: give at most 300"),
+        ("file?n=0", {"episodes": "5-3"}, 422, "Give the episodes"),
+        ("file?n=1", {}, 404, "no such file"),
+        ("approve", {"revision": "7"}, 409, "has changed"),
+        ("approve", {}, 409, "has changed"),
+        ("remove", {"data": "on"}, 409, "Ask for both"),
+    ],
+)
+def test_a_form_that_is_refused_says_why_and_changes_nothing(shared, form, fields, status, cause):
+    id = planned(shared.stack)
+    response = shared.press(f"/downloads/{id}/{form}", **fields)
+    assert response.status_code == status and cause in response.text
+    assert (shared.stack.get(id).state, shared.stack.store.plans.get(id).revision) == ("review", 1)
+
+
+def test_the_largest_plan_is_shown_a_page_at_a_time_and_can_be_searched(shared):
+    id = planned(shared.stack, MAX_FILES)
+
+    def files(query):
+        page = shared.person.get(f"/downloads/{id}?{query}").text
+        return [int(place) for place in re.findall(r'id="file-(\d+)"', page)]
+
+    assert files("page=99999") == list(range(MAX_FILES - download.FILES_A_PAGE, MAX_FILES))
+    assert files("find=PACK+12345&page=x") == [12345]
+
+
+def test_an_open_page_is_told_of_a_new_plan(shared):
+    id = staged(shared.stack, "", moves.ADDED)
+    plans = shared.stack.store.plans
+    plans.set_files(id, [TorrentFile(path=FILM, size=1)])
+    with Events(shared.person, f"/stream?id={id}") as events:
+        events.next("changed")
+        plans.set_plan(id, 1, Plan(), Preview(), settled=True)
+        assert events.next("changed", timeout=20) == {}
+
+
+def test_a_picked_candidate_outlasts_a_new_season_but_not_a_new_title(shared, monkeypatch):
+    monkeypatch.setattr("pipeline.commands.REPLAN_WAIT_SECONDS", 0)
+    id = planned(shared.stack, candidates=[Work(kind="series", title="Tin", tmdb_id=7)])
+    page = shared.person.get(f"/downloads/{id}").text
+    picked = dict(re.findall(r'type="hidden" name="(kind|title|tmdb_id)" value="(\w+)"', page))
+
+    def correct(**fields):
+        shared.press(f"/downloads/{id}/plan", **fields)
+        return shared.stack.store.plans.get(id).correction.tmdb_id
+
+    assert correct(**picked) == 7
+    assert correct(kind="series", title="Tin", season=" 2 ") == 7
+    assert correct(kind="series", title="Salt") is None
+
+
+def test_replace_names_what_it_puts_aside_and_keep_ends_with_no_links(site):
+    stack = site.stack.start()
+    target = stack.library / "series/Tin Orchard/Season 01/Tin Orchard S01E01.mkv"
+    target.parent.mkdir(parents=True)
+    target.write_bytes(b"the older one")
+    id, _ = stack.fetch({"Tin.Orchard.S01E01.mkv": 50_000}, until="review")
+    assert target.name in site.person.get(f"/downloads/{id}/replace").text
+    site.press(f"/downloads/{id}/replace")
+    site.press(f"/downloads/{id}/approve", revision=stack.store.plans.get(id).revision)
+    stack.wait(id, "done")
+    assert target.stat().st_size == 50_000
+
+    album, _ = stack.fetch({"Album/01.flac": 50_000}, until="review")
+    assert site.press(f"/downloads/{album}/keep").status_code == 200
+    stack.wait(album, "done")
+    assert stack.store.journal.of(album) == []
+
+
+def test_the_status_page_shows_an_incident_and_confirms_its_loss(site):
+    stack = site.stack.start()
+    id, _ = stack.fetch({FILM: 50_000})
+    assert stack.tree() == [SHELVED_FILM]
+    assert site.person.get("/status/loss").status_code == 409
+    shutil.rmtree(stack.library / "movies")
+    site.press("/status/reconcile")
+    wait_for(lambda: "Confirm the loss" in site.person.get("/status").text, "the incident")
+    assert "See the status" in site.person.get("/").text
+    assert "No file is deleted" in site.person.get("/status/loss").text
+    assert stack.get(id).state == "done"
+
+    site.press("/status/loss")
+    stack.wait(id, "target_missing")
+
+
+def test_the_web_process_loads_no_parser_and_no_client():
+    heavy = "guessit PTT openai aiogram libtorrent qbittorrentapi jinja2 pipeline.doctor"
+    code = f"import sys, api.__main__; print(*set({heavy.split()}) & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT).split() == []
