@@ -85,7 +85,7 @@ def _overrule(reading: Reading, first: ParsedName, second: ParsedName) -> Parsed
     if numbering == (second.seasons, second.episodes):
         seasons, episodes = ours.seasons or first.seasons, ours.episodes or first.episodes
         gap = (seasons, episodes) != (ours.seasons, ours.episodes)
-        if gap and reading.basis is Basis.IRREGULAR:
+        if gap and reading.basis is Basis.IRREGULAR and ours.kind == "series":
             verdict = replace(ours, kind="series", seasons=seasons, episodes=episodes)
             return replace(
                 verdict, title=second.title if same_title else ours.title, agreed=same_title

@@ -21,6 +21,7 @@ _PADDED_RANGE = re.compile(
 )
 _DASHED_THEN_WORDS = re.compile(rf"[ _]-[ _]{_RANGE}(?=[ _:,])", re.I)
 _DASHED = re.compile(rf"[ ._][-–‒][ ._]?{_RANGE}{_ALONE}", re.I)
+_DASHED_LIST = re.compile(rf"[ ._]-[ ._]{_RANGE}(?=(?:, ?|-)\d\d)", re.I)
 _BRACKETED = re.compile(
     rf"[\[({{]{_RANGE}{_CLOSING}[ _]?(?:\(end\)|[完合全][^\]]{{0,9}})?[\])}}]", re.I
 )
@@ -33,12 +34,15 @@ _FOLLOWING = re.compile(
 )
 _PAIR = re.compile(
     r"[ ._](0\d(?=\.)|[1-9]\d?(?=-0[1-9])|[1-9](?=\.0[1-9])|(?<=- )\d(?=\.\d\d )"
-    r"|(?<= )0\d(?=_\d\d )|[1-9](?=\.[12]\d\.(?i:[hp]dtv)))"
+    r"|(?<= )0\d(?=_\d\d ))"
     rf"[._-](\d\d){END}(?![.-]\d\d{END})"
 )
-_LEADING_PAIR = re.compile(rf"(0\d(?=\.)|[1-9])[.-](\d\d){END}(?![.-]\d\d{END})")
+_LEADING_PAIR = re.compile(
+    rf"(0\d(?=\.)|[1-9]|[12]\d(?=-0|\.\d\d - ))[.-](\d\d){END}(?![.-]\d\d{END})"
+)
 _LAST_PAIR = re.compile(r"[ ._]([1-9](?=-)|0[1-9](?=[ _]))[ _-](\d\d)$")
 _LAST_NUMBER = re.compile(rf"(?<=[ _\]])(?=\d\d){_RANGE}[ _]*(?:\[\|*\][ _]*){{0,5}}$", re.I)
+_SCENE_LAST = re.compile(r"-[a-z\d]{2,8}-([1-9])([012]\d)(?<!720)$")
 _NEXT_IN_RUN = re.compile(rf"(?:[ _+,-]|, | [+&] )(\d{{2,4}}){END}")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
@@ -135,6 +139,8 @@ def set_apart(clues: Clues) -> Mark | None:
     if (found := _PADDED_RANGE.search(head)) and int(found["first"]) < int(found["last"]):
         return _mark(found)
     sequel_possible = clues.year is not None and not clues.anime
+    if (found := _DASHED_LIST.search(head)) and (run := _run(text, _mark(found))).end > found.end():
+        return run
     for found in _DASHED.finditer(head):
         sequel = sequel_possible and found[0].lstrip(" ._-–‒") in _SEQUELS
         film = text[: found.start()].rstrip(" ._").lower().endswith("movie") and not clues.anime
@@ -181,7 +187,7 @@ def _after_year(clues: Clues) -> Mark | None:
     if len(digits) > 2:
         return _mark(found) if clues.anime else _split(text, _mark(found))
     ends = _CLOSES.match(text, found.end()) or TAG.match(text, found.end() + 1)
-    return _mark(found) if ends or digits.startswith("0") else None
+    return _run(text, _mark(found)) if ends or digits.startswith("0") else None
 
 
 def _leading(clues: Clues) -> Mark | None:
@@ -283,7 +289,9 @@ def _glued(clues: Clues) -> Mark | None:
 
 
 def _late(clues: Clues) -> Mark | None:
-    """`[Group] Show (BD 720p) 12`."""
+    """`[Group] Show (BD 720p) 12`, `grp-show-720p-x264-103`."""
+    if not clues.year and (found := _SCENE_LAST.search(clues.text, clues.title_end)):
+        return _pair(found)
     found = _LAST_NUMBER.search(_unbracketed(clues.text))
     if found and not clues.expected and (clues.year or not found["first"].startswith("0")):
         return None

@@ -56,7 +56,9 @@ _BRITISH_SEASON = _compile(
     rf"|[)\]]|[ ._][(\[]?(?:\d{{3,4}}p|dvd|[hp]dtv|web|[xh]26|xvid|b[dr]rip|bluray)"
     rf"|(?<= \d)(?:$| [(\[]{YEAR}))"
 )
-_GROUP_NAME = re.compile(r"(?<=[^\W_])-(?:[SsEe]\d+|(?i:ep?|s)\d+[A-DF-Z]\w*)$")
+_GROUP_NAME = re.compile(
+    r"(?<=[^\W_])-(?:[SsEe]\d+|(?i:ep?|s)\d+[A-DF-Z]\w*)(?: ?\[[^\]]{1,20}\])?$"
+)
 _CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
 _NEXT_EPISODE = _compile(
     rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|(?:{AND}|{TO})(?=[ ._])|to|and)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
@@ -126,9 +128,10 @@ def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[
             break
         if gap == " - " and season is not None and not repeated and number > found[-1] + 20:
             break  # the same episode, counted through all seasons
-        far = season is not None and not more["mark"] and number > found[-1] + 50
+        worded = gap.strip(" ._").isalpha()
+        far = season is not None and not more["mark"] and (worded or number > found[-1] + 50)
         if far and _TITLE_WORD.match(text, more.end()) and not TAG.match(text, more.end() + 1):
-            break  # `S03E07-100.Apples`
+            break  # `S03E07-100.Apples`, `S03E07.A.10.Mile.Walk`
         if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
             break
         ranged = bool(_RANGE_SIGN.fullmatch(gap.strip(" ._")))

@@ -2,13 +2,14 @@
 
 import re
 
+from pipeline.recognition.names.spellings import with_spaces
 from pipeline.recognition.names.words import CJK, HAS_CJK, HAS_LATIN, ONLY_LABELS, TAG, YEAR
 
 _DOMAIN = r"(?:com|org|net|info|ru|tv|to|me|cc|io|de|fr|pl|uk|au|ca|nu|ws|biz|xyz|club)"
 _SITE = re.compile(
     r"(?:from )?(?:[\[({] ?www\.[^\])}]{1,60}[\])}][ ._-]*"
     r"|www[. ][\w-]{1,40}(?:[. ][a-z]{2,10}){1,2}[ _]{0,4}-[ _]{0,4}"
-    r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?: +-)? +"
+    r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?:[ .]+-)?[ .]+"
     r"|(?:[хмдт]/[фс]|скачать|req:) +|_(?:unpack|failed)_"
     r"|[\w-]{0,20}torrent[\w-]{0,20}\.(?-i:[a-z]{2,6}) +- +"
     r"|www\.[\w-]{1,40}\.[a-z]{2,6}[ ._]+"
@@ -31,6 +32,9 @@ _CJK_THEN_LATIN = re.compile(
     r"(?=[A-Z][A-Za-z'-]{2,}[ ._\])]|[A-Z][a-z]? [A-Za-z]{3})"
 )
 _SCENE_NAME = re.compile(r"(?i)\w[\w.]{1,80}\.s\d\de\d\d\.\S+")
+_TITLE_AND_YEAR = re.compile(rf".{{2,80}}[ ._]\(?{YEAR}\)?")
+# The bot that serves a fansub group's files signs them: `Bot.[Group]_Title_-_01`.
+_SIGNED = re.compile(r"[A-Za-z]{2,20}\.(?=\[[\w-]{2,20}\][ _][A-Za-z].{1,80}[ _]-[ _]\d)")
 _CJK_SEASON = re.compile("第.{1,3}[季期]")
 _OPENING_LABEL = re.compile(r"(?:U?HD|SD|HQ|4K)[ ._-]")
 _NUMBER_APART = re.compile(rf"- \d|第\d+[话話集]|{YEAR}")
@@ -38,10 +42,14 @@ _NUMBER_APART = re.compile(rf"- \d|第\d+[话話集]|{YEAR}")
 
 def strip_prefixes(text: str) -> tuple[str, bool]:
     """`text` from its title on, and whether a fansub group's name came before."""
-    if site := _SITE.match(text):
-        text = text[site.end() :]
+    text = _without_site(with_spaces(_without_site(text)))
     text, fansub = _without_groups(text)
     return _without_cjk_title(_without_tags(text)), fansub
+
+
+def _without_site(text: str) -> str:
+    site = _SITE.match(text) or _SIGNED.match(text)
+    return text[site.end() :] if site else text
 
 
 def _without_groups(text: str) -> tuple[str, bool]:
@@ -81,6 +89,8 @@ def _without_groups(text: str) -> tuple[str, bool]:
         and not TAG.match(insides[i])
         and not ONLY_LABELS.fullmatch(insides[i])
     ]
+    if not candidates and _TITLE_AND_YEAR.fullmatch(insides[0]):
+        candidates = [0]
     if not candidates:
         return " ".join([rest, *kept]).strip(), fansub
     first = candidates[0]
@@ -95,8 +105,8 @@ def _opens_with_title(insides: list[str], rest: str) -> bool:
     """`[Two Words] S01E02 Pilot` and `[Two Words][07]`, where nothing else can be the title."""
     words = re.fullmatch(r"[A-Z][a-z']+(?: [A-Za-z']+){1,12}", insides[0])
     if len(insides) == 1:
-        return bool(words and re.match(r"(?i)s\d+e\d", rest))
-    return bool(words) and len(insides) == 2 and insides[1].isdigit() and not rest
+        return bool(words and re.match(r"(?i)s\d+e\d|\d\d+ ?(?:$|\[)", rest))
+    return bool(words) and insides[1].isdigit() and not rest and all(map(TAG.match, insides[2:]))
 
 
 def _without_tags(text: str) -> str:
@@ -105,6 +115,8 @@ def _without_tags(text: str) -> str:
     if (label := _OPENING_LABEL.match(text)) and TAG.match(text, label.end()):
         at = label.end()
     while (tag := TAG.match(text, at)) and len(tag[0]) > 3 and text[tag.end() : tag.end() + 1]:
+        if tag[0].lower().endswith("bit") and tag[0][-4] in " .-":
+            break  # `8 Bit Summer`
         at = tag.end() + 1
     return text[at:].lstrip(" ._:-")
 

@@ -16,6 +16,7 @@ from pipeline.recognition.names.spellings import respell
 from pipeline.recognition.names.titles import read_titles
 from pipeline.recognition.names.words import (
     BROADCAST,
+    CHECKSUM,
     DISC_SOURCE,
     END,
     EXTENSION,
@@ -74,7 +75,7 @@ _PADDED = re.compile(rf"{START}0\d{END}")
 _ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
 _BACKWARDS = re.compile(r"[._-](?:p027|p0801)[._-]|[._-]\d\dE\d\dS[._-]")
 _NOT_NUMBERING = re.compile(
-    r"[0-9A-F]{8}|(?<=[ .\[(])[257][. ][01](?!\d)|-[A-Za-z]\w{0,20}$|\d{1,4} (?i:episodes|eps)"
+    r"[0-9A-F]{8}|(?<=[ .\[(])[257][. ][01](?!\d)|-(?!\d+$)\w{1,20}$|\d{1,4} (?i:episodes|eps)"
 )
 _SEPARATORS = " ._-,()[]"
 
@@ -106,7 +107,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     if not any(mark.episodes for mark in marks):
         aside = _ASIDE.search(text, 1)
         title_end = min([stop, *(m.start() for m in (year, aside) if m and m.start())])
-        expected = in_series or (fansub and is_file and not year)
+        expected = in_series or ((fansub or bool(CHECKSUM.search(text))) and is_file and not year)
         clues = bare.Clues(text, stop, title_end, year, bool(dated), anime, is_file, expected)
         number = bare.beside_season(clues, marks[0]) if marks else bare.set_apart(clues)
         guess = None if number or marks else bare.guess(clues)

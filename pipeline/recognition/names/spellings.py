@@ -8,6 +8,8 @@ from pipeline.recognition.names.words import END, GAP, START, YEAR
 
 _ANY = "|".join(NUMBER_OF)
 _NTH = "|".join(ORDINALS)
+_UNDERSCORE = re.compile(r"(?<!\d)_|_(?!\d)")
+_DOTTED_DASH = re.compile(r"(?<=\d)\.-\.(?=\d|Ep)")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -54,6 +56,7 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"{START}(\d\d?) ?(?:to|-) ?(\d\d?) ?ep(?:isode)?s(?=[\])])", r"E\1-\2"),
     (rf"{START}episode{GAP}(?:{_ANY})(?=.{{0,40}}{GAP}(?:hdtv|pdtv){END})", _in_digits),
     (rf"({YEAR})年(\d\d)月(\d\d)日", r"\1-\2-\3"),
+    (rf"{START}(?:s\d\d?{GAP})?ep(?:isode)?{GAP}?#(\d\d?)\.(?=\d)", r"S\1E"),
     # `S01--S07`
     (r"(?<=\d)--(?=s\d)", "-"),
     # `Seasons One to Four`, `Saison sept`, `Сезон второй`
@@ -71,6 +74,11 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     ),
 ]
 _COMPILED = [(re.compile(pattern, re.I), rewrite) for pattern, rewrite in _REWRITES]
+
+
+def with_spaces(text: str) -> str:
+    """Between digits `_` may part a season from an episode, so there it stays."""
+    return _DOTTED_DASH.sub(" - ", _UNDERSCORE.sub(" ", text)).strip()
 
 
 def respell(text: str) -> str:

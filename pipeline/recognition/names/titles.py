@@ -36,7 +36,7 @@ def _spaced(raw: str) -> str:
 def _without_labels(raw: str, before_tags: bool) -> str:
     while True:
         raw = raw.rstrip(_EDGES) if not raw.endswith("...") else raw
-        found = LAST_LABEL.search(raw, max(0, len(raw) - 40))
+        found = LAST_LABEL.search(raw.replace("_", " "), max(0, len(raw) - 40))
         if not found and before_tags:
             found = LAST_BEFORE_TAGS.search(raw)
         german = GERMAN.fullmatch(raw)

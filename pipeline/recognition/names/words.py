@@ -112,5 +112,6 @@ SAYS_SERIES = re.compile(
 SAYS_RELEASE = re.compile(rf"(?<=[a-z)])(?:[ ._-]{{1,3}}(?:{_LOUD_LABEL})){{1,3}}$")
 DISC_SOURCE = re.compile(rf"{START}(?:blu-?ray|b[dr]rip|(?:bd)?remux|2160p){END}", re.I)
 BROADCAST = re.compile(rf"{START}(?:[hps]dtv|dsr|dvb|(?:tv|sat)rip){END}", re.I)
+CHECKSUM = re.compile(r"[\[(][0-9A-F]{8}[\])]")
 # Habits of anime releases, whose episodes are counted through all seasons.
-SAYS_ANIME = re.compile(rf"[\[(][0-9A-F]{{8}}[\])]|{START}(?:vostfr|fansub|raws?){END}", re.I)
+SAYS_ANIME = re.compile(rf"{CHECKSUM.pattern}|{START}(?:vostfr|fansub|raws?){END}", re.I)
