@@ -24,10 +24,18 @@ function catchUp() {
   }
 }
 
-on("pointerdown", () => (pressed = true));
-for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
-  on(name, () => setTimeout(() => ((pressed = false), catchUp())));
+let release;
+function pressFor(milliseconds) {
+  pressed = true;
+  clearTimeout(release);
+  release = setTimeout(() => {
+    pressed = false;
+    catchUp();
+  }, milliseconds);
 }
+
+on("pointerdown", () => pressFor(1500)); // a menu that opens swallows the release
+on("pointerup", () => pressFor(0));
 on("selectionchange", catchUp);
 
 // A browser opens six connections to a host at most, so only a page in view holds a stream.
@@ -104,7 +112,9 @@ on("htmx:beforeRequest", ({ detail: { elt: origin, xhr, requestConfig } }) => {
       dialog.close();
       toast(words, "good");
     }
-    if (requestConfig.verb === "post") refresh();
+    if (requestConfig.verb !== "post") return;
+    if (!getSelection().isCollapsed) getSelection().empty(); // it would hold back the outcome
+    refresh();
   });
 });
 
