@@ -1,0 +1,20 @@
+"""The benchmarks of docs/performance.md. Each module has `measure() -> list[Figure]`."""
+
+import importlib
+
+TABLE = [
+    "submit",
+    "outage",
+    "listed",
+    "flood",
+    "finish",
+    "tick",
+    "search",
+    "queue",
+    "idle",
+    "workers",
+]
+
+
+def measure(name):
+    return importlib.import_module(f"{__name__}.{name}").measure()
