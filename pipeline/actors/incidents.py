@@ -80,7 +80,9 @@ def lost_by_poll(
         also = {download.id for download in seeding if not whole.find(download)}
         if mass := is_mass_loss(vanished | also, checked | {d.id for d in seeding}):
             vanished |= also
-    held = held_back(ctx, vanished, checked, mass=mass)
+    # One that is not yet missing for sure must not use up a confirmation.
+    unsure = {d.id for d in expected if 0 < clocks[d.id].misses < MISSES_BEFORE_MISSING}
+    held = held_back(ctx, vanished, checked - unsure, mass=mass)
     return [
         download
         for download in expected

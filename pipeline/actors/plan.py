@@ -13,6 +13,7 @@ from pipeline.lifecycle.states import WATCHED, State
 from pipeline.recognition.evidence import weigh_evidence
 from pipeline.recognition.model import Plan, Release
 from pipeline.recognition.planner import make_plan
+from pipeline.store.database import Unavailable
 from pipeline.store.plans import Planning, Preview
 
 log = structlog.get_logger()
@@ -62,7 +63,13 @@ def _save(
     ctx: Context, download: Download, planning: Planning, made: Plan, *, settled: bool
 ) -> None:
     warnings = [*made.warnings, *_will_not_fit(ctx, download, planning)]
-    preview = preview_of(lay_over_library(ctx, download, planning, made), warnings)
+    try:
+        preview = preview_of(lay_over_library(ctx, download, planning, made), warnings)
+    except Unavailable:
+        raise
+    except Exception:  # `shelve` meets it too, and asks a person
+        log.exception("the plan could not be laid over the library")
+        preview = Preview(warnings=warnings)
     store = ctx.store
     with store.transaction():
         current = store.downloads.get(download.id, lock=True) or download

@@ -7,9 +7,10 @@ from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
 from pipeline.clients.qbittorrent import Unreachable
 from pipeline.library.sources import missing_sources
+from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle import watching
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.states import State
+from pipeline.lifecycle.states import Debt, State
 from pipeline.lifecycle.torrent import Listing, Phase, Torrent
 from pipeline.lifecycle.watching import Clock
 
@@ -32,11 +33,11 @@ def poll_all(ctx: Context) -> None:
     downloads = ctx.store.downloads.watched()
     try:
         connected = ctx.qbittorrent.connected()
+        _watch(ctx, downloads, connected=connected)
     except Unreachable as error:
         incidents.qbittorrent_is_away(ctx, error)
-        return
-    incidents.qbittorrent_answers(ctx, connected=connected)
-    _watch(ctx, downloads, connected=connected)
+    else:
+        incidents.qbittorrent_answers(ctx, connected=connected)
 
 
 def _watch(ctx: Context, downloads: Sequence[Download], *, connected: bool | None) -> None:
@@ -88,7 +89,10 @@ def _present(
     if download is None:
         return
     how = watching.judge(download, torrent, clock, ctx.patience)
-    if how:
+    if how is moves.UNFINISHED and download.state == State.COMPLETED:  # it may be half shelved
+        owes = sorted({*download.owes, Debt.UNLINK_UNSHELVED})
+        steps.move(ctx, download, how, idle_seconds=0, bytes_done=clock.bytes_done, owes=owes)
+    elif how:
         steps.move(ctx, download, how, idle_seconds=0, bytes_done=clock.bytes_done)
     elif download.state == State.COMPLETED:
         ctx.queue.send("shelve", download.id)

@@ -1,6 +1,7 @@
 """Check the shelved downloads against qBittorrent and the disk. It deletes nothing."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.actors import incidents, steps
@@ -25,7 +26,8 @@ def reconcile(ctx: Context) -> None:
     accepted = earlier is not None and earlier.confirmed
     if accepted:
         for root in ctx.library.roots:
-            mark(root)
+            with suppress(OSError):  # then it is an incident again
+                mark(root)
     away = set() if accepted else incidents.unmounted(ctx, roots)
     listing = ctx.qbittorrent.everything() if downloads else Listing([])
 

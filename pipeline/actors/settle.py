@@ -1,6 +1,7 @@
 """Pay what a cancel, an undo or a remove still owes. The scheduler repeats it until paid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import structlog
@@ -62,7 +63,10 @@ def _unlink(ctx: Context, download: Download) -> bool:
         if links := read(download.id):
             take_back(ctx, download, links, even_last_copies=everything)
     except Unmounted as error:
-        incidents.unmounted(ctx, [error.root])
+        if error.root in ctx.library.roots:
+            incidents.unmounted(ctx)
+        else:  # `reconcile` does not watch it, and would end the incident as often as we raise it
+            _warn_once(ctx, download, error.reason)
         return False
     except LinkError as error:
         _warn_once(ctx, download, error.reason)
@@ -82,10 +86,11 @@ def _command(ctx: Context, lease: Lease) -> bool:
     """Whether a fresh look shows that the torrent is as it was asked to be."""
     if lease.download.state == State.CATCHED:
         return False  # `catch` and `add` come first
+    looked_at = ctx.now()
     torrent = steps.look_hard(ctx, lease.download)
     if torrent is None:
         sent = lease.download.add_sent_at
-        return sent is None or ctx.now() - sent.timestamp() > LATE_ADD_SECONDS
+        return sent is None or looked_at - sent.timestamp() > LATE_ADD_SECONDS
     # It may be a hybrid that another download wants, or have been sent again while we looked.
     download = steps.learn(ctx, lease.download, torrent) and ctx.store.downloads.get(
         lease.download.id
@@ -96,12 +101,22 @@ def _command(ctx: Context, lease: Lease) -> bool:
     if {Debt.DELETE, Debt.DELETE_DATA}.intersection(download.owes):
         return _delete(ctx, lease, torrent)
     if Debt.STOP in download.owes:
-        return _stop(ctx, lease, torrent)
+        twin_halted = _stop_twin(ctx, lease, torrent)
+        return _stop(ctx, lease, download, torrent) and twin_halted
     steps.get_going(ctx, lease, torrent)
     return True
 
 
-def _stop(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
+def _stop_twin(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
+    """Until its metadata comes, a hybrid can be listed twice: once by each hash."""
+    if torrent.v1 or not lease.download.infohash_v1:
+        return True
+    by_v1 = replace(lease.download, infohash_v2=None)
+    twin = steps.look(ctx, by_v1)
+    return twin is None or _stop(ctx, lease, by_v1, twin)
+
+
+def _stop(ctx: Context, lease: Lease, download: Download, torrent: Torrent) -> bool:
     def halted(shown: Torrent | None) -> bool:
         return bool(shown and shown.phase in (Phase.STOPPED, Phase.BROKEN, Phase.SEEDING))
 
@@ -111,7 +126,7 @@ def _stop(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
         return False  # it may prove to be finished, and then it goes on seeding
     lease.lingers = True
     ctx.qbittorrent.stop(torrent.id)
-    shown = steps.await_shown(ctx, lease.download, lambda t: t is None or halted(t))
+    shown = steps.await_shown(ctx, download, lambda t: t is None or halted(t))
     lease.lingers = False
     return halted(shown)
 

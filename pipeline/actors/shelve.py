@@ -17,6 +17,7 @@ from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import LINK_DEBTS, State
 from pipeline.recognition.model import Plan
+from pipeline.store.database import Unavailable
 from pipeline.store.plans import Planning, Preview
 
 log = structlog.get_logger()
@@ -49,6 +50,11 @@ def shelve(ctx: Context, download_id: int) -> None:
             log.info("the library changed meanwhile; trying again")
         except LinkError as error:
             _ask(ctx, final, planning, error.reason)
+        except Unavailable:
+            raise
+        except Exception:  # or it would be tried for ever, and nobody told
+            log.exception("shelving failed")
+            _ask(ctx, final, planning, text("Shelving failed; the log has the details."))
 
 
 def _with_final_files(ctx: Context, download: Download) -> Download | None:
@@ -78,6 +84,10 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
 
     _drop_leftovers(ctx, download, arrangement.links)
     ctx.store.journal.write(download.id, arrangement.links)
+    # What a relink brings back is new again, and goes if the relink is cancelled.
+    ctx.store.journal.mark_unshelved(
+        download.id, [link for link in arrangement.links if not is_present(link)]
+    )
     make_links(ctx.library, arrangement.links)
     tell_jellyfin(ctx, arrangement.links)
     # If a cancel has won, the links stay unshelved in the journal, and `settle` takes them back.

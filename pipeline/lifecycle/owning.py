@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.states import ACTIVE, State
+from pipeline.lifecycle.states import ACTIVE, TORRENT_DEBTS, Debt, State
 from pipeline.lifecycle.torrent import Phase, Torrent
 
 Outcome = Literal["created", "duplicate", "in_library"]
 
 _STANDING: dict[str, int] = {
-    State.DONE: 4,
-    State.COMPLETED: 3,
-    State.REVIEW: 3,
-    State.DOWNLOADING: 2,
-    State.CATCHED: 1,
+    State.DONE: 5,
+    State.COMPLETED: 4,
+    State.REVIEW: 4,
+    State.DOWNLOADING: 3,
+    State.CATCHED: 2,
+    State.FAILED: 1,
+    State.STUCK: 1,
 }
+_WANTING = {State.CATCHED, State.DOWNLOADING, State.FAILED, State.STUCK}
 
 
 def holder(owners: Sequence[Download]) -> tuple[Outcome, Download] | None:
@@ -31,7 +34,7 @@ def holder(owners: Sequence[Download]) -> tuple[Outcome, Download] | None:
 def keeper(claimants: Sequence[Download]) -> Download:
     """Of downloads that prove to be one torrent, the one that stays its owner.
 
-    That is the furthest along, then the first sent. Of ended ones it is the last sent.
+    That is the furthest along, then the first sent. Of closed ones it is the last sent.
     """
 
     def rank(download: Download) -> tuple[int, int]:
@@ -41,6 +44,15 @@ def keeper(claimants: Sequence[Download]) -> Download:
     return max(claimants, key=rank)
 
 
+def owed_after_merge(kept: Download, others: Sequence[Download]) -> set[Debt]:
+    """The entry that qBittorrent kept may be the one that another download stopped, or was to."""
+    if kept.state in _WANTING:
+        return {Debt.START}
+    if kept.state in (State.CANCELLED, State.DELETED):
+        return {debt for debt in TORRENT_DEBTS - {Debt.START} for o in others if debt in o.owes}
+    return set()
+
+
 def added_anew(owner: Download, torrent: Torrent) -> bool:
     """Whether a person added again, by hand, the torrent of a download that has ended.
 
@@ -48,6 +60,8 @@ def added_anew(owner: Download, torrent: Torrent) -> bool:
     """
     if torrent.ours or owner.state in ACTIVE | {State.DONE, State.ORPHANED}:
         return False
+    if TORRENT_DEBTS.intersection(owner.owes):
+        return False  # `settle` has yet to look at it, and to note when it was added
     known = owner.updated_at.timestamp() if owner.added_on is None else owner.added_on
     return torrent.added_on > known
 

@@ -158,6 +158,14 @@ class Downloads:
         )
         return to_download(row) if row else None
 
+    def owe(self, download_id: int, debts: Collection[str]) -> None:
+        """Add debts with no transition. It raises the version, so no earlier look can pay them."""
+        self._db.run(
+            "UPDATE downloads SET version = version + 1,"
+            " owes = ARRAY(SELECT unnest(owes) UNION SELECT unnest(%s::text[])) WHERE id = %s",
+            [list(debts), download_id],
+        )
+
     def discharge(self, download: Download, debts: Collection[str]) -> None:
         """Strike off debts, unless a later command has moved the download and may owe them anew."""
         self._db.run(

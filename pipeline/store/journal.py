@@ -93,6 +93,13 @@ class Journal:
             ],
         )
 
+    def mark_unshelved(self, download_id: int, links: Sequence[Link]) -> None:
+        self._db.run(
+            "UPDATE links SET shelved = false"
+            " WHERE download_id = %s AND shelved AND target = ANY(%s)",
+            [download_id, [str(link.target) for link in links]],
+        )
+
     def mark_shelved(self, download_id: int) -> None:
         self._db.run(
             "UPDATE links SET shelved = true WHERE download_id = %s AND NOT shelved", [download_id]

@@ -12,7 +12,7 @@ from psycopg.errors import DeadlockDetected, UniqueViolation
 
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download, Origin, hash_keys, short_hash
-from pipeline.lifecycle.owning import Outcome, holder, keeper
+from pipeline.lifecycle.owning import Outcome, holder, keeper, owed_after_merge
 from pipeline.lifecycle.states import ACTIVE, DRIFTED, TORRENT_DEBTS, Debt, State
 from pipeline.store.database import Database
 from pipeline.store.downloads import Downloads
@@ -139,7 +139,7 @@ class Owners:
             [download.id, new.data],
         )
         if kept and not download.has_files:
-            self._downloads.note(download, owes=[*{*download.owes, Debt.START}])
+            self._downloads.owe(download.id, [Debt.START])
 
     def _merge(self, download: Download, v1: str | None, v2: str | None) -> Download:
         free, owners = self._lock([*{*download.keys, *hash_keys(v1, v2)}])
@@ -157,9 +157,8 @@ class Owners:
                 )
                 if owner is not kept:
                     self._hand_over(owner, kept)
-            if len(owners) > 1 and kept.state == State.DOWNLOADING:
-                # The entry that qBittorrent kept may be the one that the other download stopped.
-                self._downloads.note(kept, owes=[*{*kept.owes, Debt.START}])
+            if others := [owner for owner in owners if owner is not kept]:
+                self._downloads.owe(kept.id, owed_after_merge(kept, others))
         return self._downloads.get_many([download.id])[0]
 
     def _hand_over(self, old: Download, new: Download) -> None:
@@ -173,6 +172,7 @@ class Owners:
         elif old.state in DRIFTED and new.state in ACTIVE:
             self._downloads.move(old, moves.HANDED_OVER)
             self._inherit_shelving(ids)
+            self._downloads.note(new, recognised_title=old.recognised_title)
         self._db.run("UPDATE downloads SET owner = false, owes = %s WHERE id = %s", [owes, old.id])
         if old.add_sent_at:
             self._downloads.note(new, add_sent_at=old.add_sent_at)

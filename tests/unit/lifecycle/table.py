@@ -1,0 +1,37 @@
+"""The transition table, written out apart from the code: (from, to, error code, made by)."""
+
+_ACTIVE = "catched downloading completed review"
+_SHELVED = "done orphaned target_missing"
+_ROWS = [
+    ("catched", "downloading", None, "add catch"),
+    ("catched", "failed", "qbit_add", "catch"),
+    ("downloading", "completed", None, "poll"),
+    ("downloading", "failed", "magnet_timeout", "poll"),
+    ("downloading", "stuck", "stalled", "poll"),
+    ("downloading", "failed", "qbit_error", "poll"),
+    ("downloading", "failed", "torrent_missing", "poll"),
+    ("downloading", "review", None, "poll"),
+    ("failed stuck", "downloading completed", None, "recover"),
+    ("failed stuck", "catched", None, "retry"),
+    (f"{_ACTIVE} failed stuck", "cancelled", None, "cancel"),
+    ("completed", "done review", None, "shelve"),
+    ("completed review", "downloading", None, "poll"),
+    ("completed review", "failed", "torrent_missing", "poll"),
+    ("review", "completed", None, "approve"),
+    ("done target_missing", "reverted", None, "undo"),
+    ("target_missing", "completed", None, "relink"),
+    ("reverted", "review", None, "relink"),
+    (_SHELVED, f"{_SHELVED} deleted", None, "reconcile"),
+    (f"{_ACTIVE} {_SHELVED} failed stuck cancelled reverted", "deleted", None, "remove"),
+    ("orphaned target_missing", "deleted", None, "ingest"),  # rule 8
+    (_ACTIVE, "cancelled", "duplicate", "poll"),  # rule 19
+]
+TRANSITIONS = {
+    (source, target, code, maker)
+    for sources, targets, code, makers in _ROWS
+    for source in sources.split()
+    for target in targets.split()
+    for maker in makers.split()
+    if source != target
+}
+BEGINNINGS = {(None, "catched", None, "ingest"), (None, "downloading", None, "discover")}
