@@ -1,0 +1,281 @@
+"""People, torrents, actors and faults, in any order."""
+
+import sys
+from contextlib import suppress
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from pipeline import commands
+from pipeline.intake.ingest import ingest
+from pipeline.intake.source import Source, Submission
+from pipeline.lifecycle.states import ACTIVE, GAVE_UP
+from pipeline.lifecycle.transitions import actions
+from tests.integration.model import checks
+from tests.integration.model.qbittorrent import ADD_SECONDS, LINKS
+from tests.integration.model.world import World
+
+TICKS_TO_REST = 14
+
+any_one = st.integers(0, 11)
+calls = st.integers(1, 16)
+ticks = st.sampled_from([0, 0, 1, 3])
+meddlings = st.sampled_from(["pause", "break", "recheck", "drop", "drop data", "share limit"])
+manners = st.sampled_from(["prompt", *ADD_SECONDS])
+removals = st.sampled_from(["", "torrent", "torrent data", "library", "torrent data library"])
+
+
+def pick(items, index):
+    """Small numbers choose the newest."""
+    return items[-1 - index % len(items)]
+
+
+class Lifecycle(RuleBasedStateMachine):
+    def __init__(self, database, home):
+        super().__init__()
+        self.world = World(database, home)
+        self.links = list(LINKS)
+        self.cancelled = set()
+        self.unwanted = []  # (the newest download's id at a cancel, a torrent that was there)
+
+    @initialize(
+        about=st.sampled_from(["film", "hybrid", "hybrid v", ""]),
+        link=any_one,
+        manner=manners,
+        stage=st.integers(0, 6),
+        twin=st.booleans(),
+    )
+    def begin(self, about, link, manner, stage, twin):
+        """Races need company, so most runs are about one torrent, and start part-way."""
+        self.links = [name for name in LINKS if name.startswith(about)]
+        self.submit(link, manner, 0)
+        if twin and about == "hybrid v":
+            self.submit(link + 1, manner, 0)
+            stage //= 3
+        for _ in range(stage):
+            self.world.tick()
+            self.seed(0, 1)
+
+    # People
+
+    @rule(link=any_one, manner=manners, then=st.integers(0, 12))
+    def submit(self, link, manner, then):
+        link = LINKS[pick(self.links, link)]
+        magnet, data = (None, link.source) if link.is_file else (link.source, None)
+        source = Source(link.v1, link.v2, link.content.name, magnet, data, "")
+        self.world.qb.next_add = manner
+        ingest(self.world.ctx, Submission([source], []), origin="api")
+        self._work(then)
+
+    @rule(which=any_one, then=st.integers(0, 12))
+    def cancel(self, which, then):
+        if able := [d for d in self.world.downloads() if d.state in ACTIVE | GAVE_UP]:
+            self._cancelling(commands.cancel(self.world.ctx, pick(able, which).id))
+            self._work(then)
+
+    def _cancelling(self, download):
+        self.cancelled.add(download.id)
+        if download.owner:
+            self.world.asked.setdefault(download.id, set()).add("stop")
+            newest = self.world.downloads()[-1].id
+            known = [e for e in self.world.qb.entries if e.keys[0] in download.keys]
+            self.unwanted += [(newest, entry) for entry in known]
+
+    @rule(which=any_one, then=st.integers(0, 12))
+    def retry_approve_undo_or_relink(self, which, then):
+        """Also where the download is not the owner, as a button in an old message does."""
+        able = [
+            (action, download.id)
+            for download in self.world.downloads()
+            for action in actions(download.state, owner=True)
+            if action not in ("cancel", "remove")
+        ]
+        if able:
+            action, id = pick(able, which)
+            with suppress(commands.Refused):
+                commands.ACTIONS[action](self.world.ctx, id)
+            self._work(then)
+
+    @rule(which=any_one, what=removals, then=st.integers(0, 12))
+    def remove(self, which, what, then):
+        world = self.world
+        if not (able := [d for d in world.downloads() if d.state != "deleted"]):
+            return
+        download = pick(able, which)
+        commands.remove(world.ctx, download.id, **dict.fromkeys(what.split(), True))
+        if download.state in ACTIVE | GAVE_UP:
+            self._cancelling(download)
+        if "torrent" in what and download.owner:
+            deletes = {"delete", "delete data"} if "data" in what else {"delete"}
+            world.asked.setdefault(download.id, set()).update(deletes)
+        if "library" not in what:
+            world.left.update(link.target for link in world.store.journal.of(download.id))
+        self._work(then)
+
+    @rule()
+    def ask_to_reconcile(self):
+        commands.reconcile(self.world.ctx)
+
+    @precondition(lambda self: self.world.library_files())
+    @rule(which=any_one, ticks=ticks)
+    def delete_from_the_library(self, which, ticks):
+        pick(self.world.library_files(), which).unlink()
+        self._noticed(ticks)
+
+    def _noticed(self, ticks):
+        if ticks:
+            self.ask_to_reconcile()
+            self.tick(ticks)
+
+    # qBittorrent
+
+    @rule(which=any_one, steps=st.integers(1, 3))
+    def seed(self, which, steps):
+        if entries := self.world.qb.entries:
+            entry = pick(entries, which)
+            for _ in range(steps):
+                self.world.qb.progress(entry)
+
+    @rule(link=any_one, ticks=ticks)
+    def add_by_hand(self, link, ticks):
+        self.world.wait(1)  # `added_on` counts whole seconds
+        self.world.qb.add_by_hand(LINKS[pick(self.links, link)])
+        self._noticed(ticks)
+
+    @precondition(lambda self: self.world.qb.entries)
+    @rule(which=any_one, how=meddlings, ticks=ticks)
+    def meddle(self, which, how, ticks):
+        entry = pick(self.world.qb.entries, which)
+        if how == "pause":
+            entry.stopped_by = "user"
+        elif how == "break":
+            entry.broken = True
+        elif how == "recheck":
+            if entry.finished:
+                entry.halves, entry.stopped_by = 1, "user" if entry.stopped_by else None
+                entry.rechecked = True
+        else:
+            if how == "share limit":
+                self.seed(which, 3)
+            if entry in self.world.qb.entries:
+                self.world.qb.drop(entry, data=how == "drop data")
+        self._noticed(ticks)
+
+    @rule(state=st.sampled_from(["up", "up", "down", "offline"]))
+    def outage(self, state):
+        self.world.qb.up, self.world.qb.online = state != "down", state != "offline"
+
+    # Actors, messages and time
+
+    def _work(self, calls):
+        """Work on the newest message and its followers, and pause after `calls` of each."""
+        waiting = self.world.queue.waiting
+        while calls and waiting:
+            before = len(waiting)
+            self.world.go(self.world.begin(waiting.pop()), calls)
+            if len(waiting) < before:
+                return
+
+    @rule(count=st.integers(1, 4))
+    def tick(self, count):
+        for _ in range(count):
+            self.world.tick()
+
+    @rule(calls=calls)
+    def tick_and_pause_every_actor(self, calls):
+        self.world.schedule()
+        for _ in range(8):
+            if self.world.queue.waiting:
+                self.world.go(self.world.begin(self.world.queue.waiting.pop(0)), calls)
+
+    @precondition(lambda self: self.world.tasks)
+    @rule(which=any_one, calls=calls)
+    def go_on(self, which, calls):
+        self.world.go(pick(self.world.tasks, which), calls)
+
+    @precondition(lambda self: self.world.tasks)
+    @rule(which=any_one)
+    def finish(self, which):
+        self.world.go(pick(self.world.tasks, which))
+
+    @precondition(lambda self: self.world.tasks)
+    @rule(which=any_one)
+    def crash(self, which):
+        self.world.kill(pick(self.world.tasks, which))
+
+    @rule(which=any_one, calls=calls)
+    def repeat_a_message(self, which, calls):
+        ids = [download.id for download in self.world.downloads()[-2:]]
+        messages = [(actor, None) for actor in ("reconcile", "discover", "recover", "poll")]
+        messages += [(actor, id) for id in ids for actor in ("catch", "add", "shelve", "settle")]
+        self.world.go(self.world.begin(pick(messages, which)), calls)
+
+    @precondition(lambda self: self.world.queue.waiting)
+    @rule(which=any_one)
+    def lose_a_message(self, which):
+        queue = self.world.queue
+        queue.waiting.remove(message := pick(queue.waiting, which))
+        queue.markers.discard(message)
+
+    @rule()
+    def wipe_redis(self):
+        self.world.queue.wipe()
+        self.world.live.wipe()
+
+    @rule(seconds=st.sampled_from([2, 11, 130, 4000]))
+    def wait(self, seconds):
+        self.world.wait(seconds)
+
+    # What must hold
+
+    @invariant()
+    def holds(self):
+        downloads = self.world.downloads()
+        checks.one_owner(self.world, downloads)
+        checks.history_and_notifications(self.world, downloads)
+        checks.sources_intact(self.world)
+        for download in downloads:
+            if download.id in self.cancelled:
+                assert download.state in ("cancelled", "deleted"), "rule 15: cancel wins"
+        for newest, entry in self.unwanted:
+            assert not any(
+                d.origin == "adopted"
+                and d.id > newest
+                and d.added_on == entry.added_on
+                and entry.keys[0] in d.keys
+                for d in downloads
+            ), "rule 15: a cancelled torrent was adopted again"
+
+    def comes_to_rest(self):
+        """The faults stop, and no seeder comes."""
+        world = self.world
+        self.outage("up")
+        world.qb.next_add = "prompt"
+        while world.tasks:
+            world.go(world.tasks[0])
+        world.tick()
+        world.wait(130)
+        for _ in range(2):  # the second time, after reconciling what the first one shelved
+            self.ask_to_reconcile()
+            self._tick_until_still()
+        downloads = world.downloads()
+        self.holds()
+        checks.nothing_unfinished(world, downloads)
+        checks.torrents_as_asked(world, downloads)
+        checks.library_as_journalled(world, downloads)
+
+    def _tick_until_still(self):
+        seen = []
+        for _ in range(TICKS_TO_REST):
+            self.world.tick()
+            seen.append(checks.fingerprint(self.world))
+            if seen[-4:] == [seen[-1]] * 4:  # longer than any timeout or count of misses
+                return
+        raise AssertionError(f"invariant 4: it never comes to rest: {self.world.downloads()}")
+
+    def teardown(self):
+        try:
+            if not sys.exc_info()[0]:  # Hypothesis also tears down after a failure
+                self.comes_to_rest()
+        finally:
+            self.world.close()

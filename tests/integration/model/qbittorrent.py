@@ -1,0 +1,259 @@
+"""A model of qBittorrent, with the habits that were measured on real ones.
+
+An Add lands late, or loses its answer. States are a snapshot that lags behind commands. A hybrid
+that was added by its v1 hash changes its id, or vanishes into its v2 twin. Files are real.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pipeline.clients.qbittorrent import Unreachable
+from pipeline.i18n import text
+from pipeline.lifecycle.download import hash_keys
+from pipeline.lifecycle.torrent import Listing, Phase, Torrent
+from pipeline.recognition.model import TorrentFile
+
+SNAPSHOT_SECONDS = 1.5
+ADD_SECONDS = {"prompt": 0, "late": 3, "very late": 30, "unanswered": 30}
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    v1: str
+    v2: str | None
+    paths: tuple[str, ...]
+
+    def bytes_of(self, path):
+        return path.encode()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A magnet or a .torrent, and the hashes that it tells."""
+
+    content: Content
+    v1: str | None
+    v2: str | None
+    is_file: bool = False
+
+    @property
+    def magnet(self):
+        topics = [("btih:", self.v1), ("btmh:1220", self.v2)]
+        return "magnet:?" + "&".join(f"xt=urn:{kind}{hex}" for kind, hex in topics if hex)
+
+    @property
+    def source(self):
+        return self.content.name.encode() if self.is_file else self.magnet
+
+
+FILM = Content("Sintel.2010.1080p.BluRay", "a" * 40, None, ("Sintel.2010.1080p.BluRay.mkv",))
+HYBRID = Content(
+    "Pioneer.One.S01.720p",
+    "b" * 40,
+    "c" * 64,
+    tuple(f"Pioneer.One.S01.720p/Pioneer.One.S01E0{n}.720p.mkv" for n in (1, 2)),
+)
+LINKS = {
+    "film magnet": Link(FILM, FILM.v1, None),
+    "film file": Link(FILM, FILM.v1, None, is_file=True),
+    "hybrid v1": Link(HYBRID, HYBRID.v1, None),
+    "hybrid v2": Link(HYBRID, None, HYBRID.v2),
+    "hybrid both": Link(HYBRID, HYBRID.v1, HYBRID.v2),
+    "hybrid file": Link(HYBRID, HYBRID.v1, HYBRID.v2, is_file=True),
+}
+
+
+@dataclass(eq=False)
+class Entry:
+    content: Content
+    v1: str | None
+    v2: str | None
+    folder: Path
+    ours: bool
+    added_on: int = 0
+    has_metadata: bool = False
+    halves: int = 0  # of its bytes
+    stopped_by: str | None = None
+    broken: bool = False
+    rechecked: bool = False  # it was finished once, and so may have been left to seed
+    shown: Torrent | None = None
+
+    @property
+    def keys(self):
+        return hash_keys(self.v1, self.v2)
+
+    @property
+    def finished(self):
+        return self.halves == 2
+
+    @property
+    def files(self):
+        return {self.folder / path: self.content.bytes_of(path) for path in self.content.paths}
+
+    def snapshot(self):
+        if self.broken:
+            phase = Phase.BROKEN
+        elif self.finished:
+            phase = Phase.SEEDING
+        else:
+            phase = Phase.STOPPED if self.stopped_by else Phase.TRYING
+        self.shown = Torrent(
+            self.keys[0],
+            self.v1,
+            self.v2,
+            phase,
+            name=self.content.name,
+            ours=self.ours,
+            has_metadata=self.has_metadata,
+            progress=self.halves / 2,
+            size=2 * self.has_metadata,
+            bytes_done=self.halves,
+            added_on=self.added_on,
+            save_path=str(self.folder),
+        )
+
+
+class QBittorrentModel:
+    def __init__(self, world, folder):
+        self.entries = []
+        self.up = self.online = True
+        self.next_add = "prompt"
+        self.downloaded = {}  # the files that must be on disk, and their bytes
+        self.data_was_lost = False
+        self.full_listings = 0
+        self._world = world
+        self._folder = folder
+        self._landing = []
+        self._snapshot_at = world.now
+
+    # What happens by itself, or by its user's hand.
+
+    def keep_time(self):
+        now = self._world.now
+        while self._landing and self._landing[0][0] <= now:
+            self._land(self._landing.pop(0)[1])
+        if now - self._snapshot_at >= SNAPSHOT_SECONDS:
+            self._snapshot_at = now
+            for entry in self.entries:
+                entry.snapshot()
+
+    def add_by_hand(self, link):
+        if not self._twin(link):
+            self._land(self._entry(link, "by hand", ours=False))
+
+    def progress(self, entry):
+        """A seeder gives it its metadata, or half of its bytes."""
+        if entry.stopped_by or entry.broken or entry.finished or entry not in self.entries:
+            return
+        if not entry.has_metadata:
+            self._give_metadata(entry)
+            return
+        entry.halves += 1
+        if entry.finished:
+            for path, data in entry.files.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            self.downloaded |= entry.files
+
+    def drop(self, entry, *, data):
+        self.entries.remove(entry)
+        for path in entry.files if data and entry.has_metadata else ():
+            if self.downloaded.pop(path, None):
+                path.unlink()
+                self.data_was_lost = True
+
+    def _entry(self, link, folder, *, ours):
+        return Entry(
+            link.content, link.v1, link.v2, self._folder / folder, ours, has_metadata=link.is_file
+        )
+
+    def _twin(self, link):
+        keys = set(hash_keys(link.v1, link.v2))
+        known = [*self.entries, *(entry for _, entry in self._landing)]
+        return next((entry for entry in known if keys.intersection(entry.keys)), None)
+
+    def _land(self, entry):
+        if not any(set(entry.keys) & set(other.keys) for other in self.entries):
+            entry.added_on = int(self._world.now)
+            entry.snapshot()
+            self.entries.append(entry)
+
+    def _give_metadata(self, entry):
+        twins = [other for other in self.entries if other.content is entry.content]
+        kept = next((twin for twin in twins if twin.v2), entry)
+        self.entries = [other for other in self.entries if other is kept or other not in twins]
+        self._landing = [(at, e) for at, e in self._landing if e.content is not entry.content]
+        kept.v1, kept.v2, kept.has_metadata = kept.content.v1, kept.content.v2, True
+        kept.shown = replace(kept.shown, id=kept.keys[0], v1=kept.v1, v2=kept.v2)
+
+    # The client's interface.
+
+    def _request(self):
+        self._world.network_call()
+        if not self.up:
+            raise Unreachable(text("No qBittorrent is set: set qbittorrent.url."))
+
+    def _by_id(self, id):
+        return next((entry for entry in self.entries if entry.keys[0] == id), None)
+
+    def connected(self):
+        self._request()
+        return self.online
+
+    def torrents(self, ids):
+        self._request()
+        return Listing(entry.shown for entry in self.entries if entry.keys[0] in ids)
+
+    def marked(self):
+        self._request()
+        return Listing(entry.shown for entry in self.entries)
+
+    def everything(self):
+        listing = self.marked()
+        self.full_listings += 1
+        return listing
+
+    def files(self, id):
+        self._request()
+        entry = self._by_id(id)
+        paths = entry.content.paths if entry and entry.has_metadata else ()
+        return [TorrentFile(path=path, size=len(entry.content.bytes_of(path))) for path in paths]
+
+    def is_private(self, id):
+        self._request()
+        return False
+
+    def add(self, source, *, folder, name):
+        self._request()
+        self._world.commanded("add", None)
+        link = next(link for link in LINKS.values() if link.source == source)
+        if twin := self._twin(link):
+            if link.is_file and twin in self.entries and not twin.has_metadata:
+                self._give_metadata(twin)
+            return False
+        manner, self.next_add = self.next_add, "prompt"
+        entry = self._entry(link, folder, ours=True)
+        self._landing.append((self._world.now + ADD_SECONDS[manner], entry))
+        self._landing.sort(key=lambda landing: landing[0])
+        self.keep_time()
+        if manner == "unanswered":
+            raise Unreachable(text("No qBittorrent is set: set qbittorrent.url."))
+        return True
+
+    def _command(self, name, id):
+        self._request()
+        self._world.commanded(name, entry := self._by_id(id))
+        return entry
+
+    def start(self, id):
+        if entry := self._command("start", id):
+            entry.stopped_by, entry.broken = None, False
+
+    def stop(self, id):
+        if entry := self._command("stop", id):
+            entry.stopped_by = entry.stopped_by or "magshelf"
+
+    def delete(self, id, *, data):
+        if entry := self._command("delete data" if data else "delete", id):
+            self.drop(entry, data=data)
