@@ -1,6 +1,7 @@
 """The Procfile's `bot` process."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -39,6 +40,7 @@ def _run() -> NoReturn:
     from pipeline.process import start
 
     services = start()
+    gc.freeze()  # aiogram's models are most of the heap, and are never garbage
     loop, stopping = asyncio.new_event_loop(), asyncio.Event()
     for stop in _STOPS:
         loop.add_signal_handler(stop, stopping.set)

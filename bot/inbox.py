@@ -127,7 +127,7 @@ class Inbox:
         toast, alert = await asyncio.to_thread(self._handle, rows, updates, files)
         if press := updates[0].press:
             self._aside(self._telegram.answer(press, toast, alert=alert))
-        self._outbox.lanes.wake(chat)
+        self._outbox.wake(chat)
         return True
 
     async def _next_updates(self, chat: int) -> list[StoredUpdate]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -23,7 +23,8 @@ from pipeline.store.telegram import Message, TelegramStore
 
 log = structlog.get_logger()
 
-DIGEST_FROM = 3  # notifications
+DIGEST_FROM = 3  # notifications at once
+BURST_FROM = 5  # notifications within `Pace.burst`
 _SETTLE_SECONDS = 2
 
 
@@ -42,6 +43,7 @@ class Outbox:
         self.lanes = Lanes("sending", self._send_next, pace)
         self._free_at: dict[int, float] = defaultdict(float)
         self._gathering_until: dict[int, float] = defaultdict(float)
+        self._told_at: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=BURST_FROM))
         self._sending: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._changed: set[int] = set()
         self._missed_changes = False
@@ -64,13 +66,22 @@ class Outbox:
         )
 
     async def watch(self) -> None:
+        pace = self._pace
         while True:
             self._stirred.clear()
-            for chat in await persist("notifying", self._look, self._pace):
-                self.lanes.wake(chat)
-            await asyncio.sleep(self._pace.tick / 20)  # a burst of changes is taken together
+            owed = await persist("notifying", self._look, pace)
+            for chat, seconds in owed.items():
+                if seconds <= 0:
+                    self.lanes.wake(chat)
+            pause = max(pace.tick, min([pace.idle_tick, *owed.values()]))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stirred.wait(), self._pace.tick)
+                await asyncio.wait_for(self._stirred.wait(), pause)
+                await asyncio.sleep(pace.tick / 20)  # a burst of changes is taken together
+
+    def wake(self, chat: int) -> None:
+        """The chat has a new answer, which may be a live card."""
+        self.lanes.wake(chat)
+        self._stirred.set()
 
     async def settled(self, chat: int) -> None:
         """A person can answer a message before we have stored its id."""
@@ -78,7 +89,7 @@ class Outbox:
             async with asyncio.timeout(_SETTLE_SECONDS), self._sending[chat]:
                 pass
 
-    async def _look(self) -> list[int]:
+    async def _look(self) -> dict[int, float]:
         changed, self._changed = self._changed, set()
         missed, self._missed_changes = self._missed_changes, False
         try:
@@ -88,7 +99,7 @@ class Outbox:
             self._missed_changes |= missed
             raise
 
-    def _find_work(self, changed: set[int], missed: bool) -> list[int]:
+    def _find_work(self, changed: set[int], missed: bool) -> dict[int, float]:
         if missed:
             self._store.messages.catch_up()
         if changed:
@@ -101,7 +112,7 @@ class Outbox:
                     author = each.download.author if each.download else None
                     self._store.notices.owe(each.id, audience(settings, each.event, author))
                 notifications.delivered("telegram", [each.id for each in due])
-        return self._store.chats.owed_something(admitted(settings))
+        return self._store.chats.owed(admitted(settings))
 
     async def _send_next(self, chat: int) -> bool:
         """Whether there may be more. Waiting comes before drawing, so what is sent is fresh."""
@@ -181,6 +192,8 @@ class Outbox:
             if folding:
                 conversation.post(Digest(notifications=foldable))
         if owed:
-            pause = self._pace.after_digest if folding else self._pace.after_notice
-            self._gathering_until[chat] = time.monotonic() + pause
+            now, pace, times = time.monotonic(), self._pace, self._told_at[chat]
+            times.extend(now for _ in owed)
+            burst = len(times) == BURST_FROM and now - times[0] < pace.burst
+            self._gathering_until[chat] = now + (pace.in_burst if burst else pace.after_notice)
         return bool(owed)

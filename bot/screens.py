@@ -40,6 +40,7 @@ class Moved(BaseModel):
 class Prompt(BaseModel):
     kind: Literal["prompt"] = "prompt"
     download: int
+    puzzled: bool = False  # by the last reply
 
 
 class Notice(BaseModel):

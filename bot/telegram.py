@@ -76,11 +76,12 @@ class Telegram:
             raise SettingsError(
                 "Bad value for telegram.proxy: write socks5://host:port or http://host:port."
             ) from None
-        self._bot = Bot(self._token, session)
+        self._session, self._bot = session, Bot(self._token, session)
         self.id = self._bot.id
 
     async def close(self) -> None:
-        await self._bot.session.close()
+        """Without aiogram's pause for TLS to wind down: the process is about to end."""
+        await (await self._session.create_session()).close()
 
     async def updates(self, offset: int | None) -> list[Json]:
         """Acknowledges every update below `offset`."""
@@ -144,7 +145,7 @@ class Telegram:
 
     async def download(self, path: str, limit: int) -> bytes:
         """Stops once it has more than `limit` bytes."""
-        session, data = self._bot.session, bytearray()
+        session, data = self._session, bytearray()
         url = session.api.file_url(self._token, path)
         with self._explained():
             async with aclosing(session.stream_content(url, timeout=DOWNLOAD_SECONDS)) as chunks:

@@ -7,6 +7,7 @@ from datetime import datetime
 from bot.answering.answer import Answer
 from bot.answering.links import Files, has_links, take
 from bot.conversation import Conversation
+from bot.offers import offered
 from bot.screens import Card, Help, Listing, Prompt, Screen, Status, Words, read_screen, subject
 from bot.updates import Update
 from pipeline import commands
@@ -69,12 +70,14 @@ def _spoken_of(conversation: Conversation, update: Update, said: str) -> int | N
 
 
 def _correct(conversation: Conversation, download_id: int, hint: str) -> Screen:
-    conversation.download(download_id)
+    download = conversation.download(download_id)
     if len(hint) > MAX_HINT:
         raise commands.Invalid(text("That is too long. Give only the title, year or season."))
+    heard, llm = read_hint(hint), conversation.services.settings.llm.base_url
+    if not (heard or llm) and "correct" in offered(download):
+        return Prompt(download=download_id, puzzled=True)  # a "thanks" must not spoil a good plan
     # Replace and Keep were said of another plan. A picked candidate's fields outrank any hint,
     # so those that this hint speaks of are taken back.
-    heard = read_hint(hint)
     unset = {name: None for name in ("kind", "title", "year") if heard and getattr(heard, name)}
     if "title" in unset:
         unset |= {"kind": None, "year": None}

@@ -58,7 +58,7 @@ def _draw(sheet: Sheet, conversation: Conversation, screen: Screen) -> None:
         case Moved():
             card.draw_moved(sheet, conversation.download(screen.download))
         case Prompt():
-            card.draw_prompt(sheet, conversation.download(screen.download))
+            card.draw_prompt(sheet, conversation.download(screen.download), screen)
         case Notice():
             notices.draw_notice(sheet, conversation, screen)
         case Digest():

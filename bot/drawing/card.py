@@ -6,7 +6,7 @@ from bot.drawing import marks
 from bot.drawing.plan import draw_proposal, draw_targets, work_label
 from bot.drawing.questions import draw_question
 from bot.offers import offered
-from bot.screens import Card, Notice
+from bot.screens import Card, Notice, Prompt
 from bot.sheet import SHORT_TITLE_LENGTH, TITLE_LENGTH, Button, Sheet, Span
 from pipeline import labels
 from pipeline.i18n import text
@@ -49,8 +49,10 @@ def draw_moved(sheet: Sheet, download: Download) -> None:
     sheet.line(Span(text("Its card is further down ↓"), "i"))
 
 
-def draw_prompt(sheet: Sheet, download: Download) -> None:
+def draw_prompt(sheet: Sheet, download: Download, prompt: Prompt) -> None:
     sheet.line(Span(download.title, "b", TITLE_LENGTH))
+    if prompt.puzzled:
+        sheet.line(text("I did not understand, and changed nothing. A title may go in quotes."))
     sheet.line(
         text(
             "What is it? Reply with a title and year, a season or a kind: “Solaris 1972”, "

@@ -40,7 +40,8 @@ def draw_notice(sheet: Sheet, conversation: Conversation, notice: Notice) -> Non
     current = download.version == told.version
     if told.event == Event.REVIEW:  # its cause is the plan's, and changes with each correction
         title = Span(download.title, "b", TITLE_LENGTH)
-        sheet.line(marks.icon(told.event), title, ": ", text("your decision is needed."))
+        words = text("your decision is needed.") if current else text("a decision was needed.")
+        sheet.line(marks.icon(told.event), title, ": ", words)
     else:
         sheet.line(marks.icon(told.event), Span(told.text, limit=_TEXT_LENGTH))
     draw_sender(sheet, conversation, download)

@@ -46,8 +46,9 @@ def draw_proposal(sheet: Sheet, plan: PlanView) -> None:
         sheet.line(Span(text("Working out what it is…"), "i"))
     elif plan.correction.keep:
         sheet.line(text("It stays in qBittorrent, and nothing goes into the library."))
-    elif plan.proposal:
+    else:
         draw_works(sheet, plan)
         draw_targets(sheet, plan.proposal.values())
-        if skipped := sum(file.target is None for file in plan.files):
+        skipped = sum(file.target is None for file in plan.files)
+        if plan.proposal and skipped:
             sheet.line(text("Files left out: {count}", count=skipped))

@@ -81,16 +81,21 @@ class Chats:
     def block(self, chat_id: int) -> None:
         self._db.run("UPDATE telegram_chats SET blocked = true WHERE id = %s", [chat_id])
 
-    def owed_something(self, among: Collection[int]) -> list[int]:
-        return self._db.column(
+    def owed(self, among: Collection[int]) -> dict[int, float]:
+        """The chats that have something to be sent or redrawn, and in how many seconds."""
+        rows = self._db.rows(
             """
-            SELECT id FROM telegram_chats WHERE id = ANY(%s) AND NOT blocked AND id IN (
-                SELECT chat_id FROM telegram_notices
-                UNION SELECT chat_id FROM telegram_messages WHERE stale > 0
-                UNION SELECT chat_id FROM telegram_messages WHERE redraw_at <= now())
+            SELECT chat_id, extract(epoch FROM min(due) - now())::float AS seconds FROM (
+                SELECT chat_id, now() AS due FROM telegram_notices
+                UNION ALL SELECT chat_id, now() FROM telegram_messages WHERE stale > 0
+                UNION ALL SELECT chat_id, redraw_at FROM telegram_messages
+                    WHERE redraw_at IS NOT NULL
+            ) owed JOIN telegram_chats ON id = chat_id
+            WHERE id = ANY(%s) AND NOT blocked GROUP BY chat_id
             """,
             [list(among)],
         )
+        return {row["chat_id"]: row["seconds"] for row in rows}
 
 
 class Updates:

@@ -4,9 +4,11 @@ import time
 
 import pytest
 
+from bot.pace import Pace
 from pipeline.i18n import text
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.notices import Event
+from pipeline.settings import SettingsError, TelegramSettings
 from tests.rig.swarm import dead_magnet
 from tests.rig.waiting import free_port, wait_for
 from tests.standins.telegram_proxy import TunnelStandIn
@@ -51,6 +53,20 @@ def test_many_notifications_fold_into_one_digest_with_what_needs_a_person_first(
     anna.press(digest, "Retry all")
     assert [stack.get(id).state for id in failed] == ["catched"] * 3
     assert anna.messages == [digest]
+
+
+def test_notifications_that_keep_coming_begin_to_gather(stack, idle_bot, anna, fail):
+    idle_bot.start(burst=600, in_burst=600)
+    for number in range(5):
+        fail(anna.id, f"Early{number}")
+        anna.sees(f"Early{number}")
+    for number in range(3):
+        fail(anna.id, f"Late{number}")
+        anna.ask("/help")
+    assert "Late" not in anna.transcript
+
+    idle_bot.restart()  # which ends the wait
+    anna.sees("Failed or stuck: 3", "Late0", "Late2")
 
 
 def test_one_who_unblocks_the_bot_gets_what_they_missed(stack, telegram, bot, anna, fail):
@@ -106,6 +122,14 @@ def test_the_bot_outlasts_errors_at_its_start_and_a_forgotten_webhook(telegram, 
 
     anna.reply_to(said)
     wait_for(lambda: len(telegram.menus) == 3, "the menus")
+
+
+@pytest.mark.parametrize("proxy", ["https://127.0.0.1:1", "socks5://me:secret@127.0.0.1"])
+def test_a_proxy_that_cannot_be_used_is_named_at_the_start(proxy):
+    from bot.telegram import Telegram
+
+    with pytest.raises(SettingsError, match=r"telegram\.proxy: write socks5://host:port"):
+        Telegram(TelegramSettings(token="1:a", proxy=proxy), Pace())
 
 
 @pytest.mark.parametrize(("scheme", "protocol"), [("http", "http"), ("socks5h", "socks5")])

@@ -12,7 +12,7 @@ def in_review(stack, person, files):
 
 
 def test_a_candidate_is_picked_then_corrected_in_words_then_approved(stack, bot, anna, admin):
-    _, notice = in_review(stack, anna, {"Solaris.mkv": 50_000})
+    id, notice = in_review(stack, anna, {"Solaris.mkv": 50_000})
     old_approve = notice.buttons["Approve"]
     assert "Film: Solaris" in notice.text and "has no year" in notice.text
     admin.sees("your decision is needed", "[Approve]")
@@ -20,7 +20,8 @@ def test_a_candidate_is_picked_then_corrected_in_words_then_approved(stack, bot,
     anna.press(notice, "Series: Solaris")
     wait_for(lambda: "Film: Solaris" not in notice.text, "the new plan")
     assert "plan has changed" in anna.press(notice, data=old_approve)
-    assert "not understood" in anna.ask("hmm idk", reply_to=notice).text
+    assert "did not understand" in anna.ask("hmm idk", reply_to=notice).text
+    assert stack.store.plans.get(id).correction.hint == ""
     card = anna.ask("it's a film, Stalker 1979")  # it follows the question, so it needs no quote
     assert "movies/Stalker (1979)/Stalker (1979).mkv" in card.text
     assert "Send me a magnet link" in anna.ask("thanks!").text

@@ -3,6 +3,8 @@
 import os
 
 from pipeline.lifecycle import transitions as moves
+from pipeline.store import database
+from pipeline.store.telegram import Updates
 from tests.rig.swarm import dead_magnet
 from tests.rig.waiting import wait_for
 
@@ -137,6 +139,32 @@ def test_an_update_that_telegram_repeats_is_handled_once(stack, telegram, idle_b
     assert stack.store.database.column("SELECT body FROM telegram_updates") == [None] * 3
 
 
+def test_a_message_that_was_cut_short_after_its_link_was_taken_is_no_duplicate(
+    stack, bot, anna, monkeypatch
+):
+    finish, cuts = Updates.finish, [database.Unavailable()]
+
+    def cut_once(*arguments):
+        if cuts:
+            raise cuts.pop()
+        finish(*arguments)
+
+    monkeypatch.setattr(Updates, "finish", cut_once)
+    summary = anna.ask(f"{magnet('One')}\n{magnet('Two')}")
+
+    assert summary.text.startswith("Taken: 2\n\n") and not cuts
+    assert anna.messages == [summary] and len(downloads(stack)) == 2
+
+
+def test_a_fault_in_answering_or_drawing_holds_up_nothing_after_it(bot, anna, monkeypatch):
+    monkeypatch.setattr("bot.answering.links.ingest", None)
+    monkeypatch.setattr("bot.drawing.status.losses", None)
+
+    assert "went wrong" in anna.ask(magnet("Unlucky")).text
+    assert "went wrong" in anna.ask("/status").text
+    assert "Nothing yet" in anna.ask("/list").text
+
+
 def test_a_file_that_cannot_be_fetched_is_reported_and_the_token_is_not(
     stack, telegram, bot, anna, capsys, caplog
 ):
@@ -149,8 +177,10 @@ def test_a_file_that_cannot_be_fetched_is_reported_and_the_token_is_not(
 
 
 def test_a_link_sent_while_postgres_is_down_is_taken_when_it_is_back(
-    stack, postgres, telegram, bot, anna
+    stack, postgres, telegram, idle_bot, anna, monkeypatch
 ):
+    monkeypatch.setattr(database, "WAIT_SECONDS", 1)
+    idle_bot.start()
     card = anna.ask(magnet("Before"))
     postgres.stop()
     said = anna.say(magnet("During"))
