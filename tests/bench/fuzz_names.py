@@ -25,6 +25,21 @@ PIECES = [
     *("сезон", "Сезон: ", "серии", "Серии: ", "серий", "из", "ТВ-", "ДБ", "часть", "скачай"),
     *("Tin", "Orchard", "The", "A", "Сад", "果园", "第", "话", "季", "二", "aka", "www.", ".com"),
     *("720p", "BluRay", "HDTV", "x264", "COMPLETE", "German", "Extended", "Cut", ".mkv", ".srt"),
+    *(
+        "O",
+        "T3",
+        "十",
+        "期",
+        "シーズン",
+        "évad",
+        "un",
+        "Series",
+        "&amp;",
+        "%5B",
+        "@tin ",
+        "—",
+        "tt",
+    ),
     *("Name: ", "Название: ", "Год: ", "please", "this", "https://", "[Kumo] ", "Movies/"),
 ]
 # A multiple of what one ordinary name costs in the same run. The longest is 12 times as long.

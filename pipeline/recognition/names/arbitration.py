@@ -69,30 +69,30 @@ def _overrule(reading: Reading, first: ParsedName, second: ParsedName) -> Parsed
     ours = reading.parsed
     theirs, title = title_key(first.title), title_key(ours.title)
     same_title = bool(theirs) and theirs == title_key(second.title)
-    numbering = (first.seasons, first.episodes)
-    # The two miss episodes in the same names, so their finding none is no evidence.
-    if (
-        reading.basis <= Basis.FREE_NUMBER
-        and first.episodes
-        and numbering == (second.seasons, second.episodes)
-        and numbering != (ours.seasons, ours.episodes)
-        and (first.seasons or not ours.seasons)
-        and not (title[:1].isdigit() and not ours.episodes)  # `21 Tin Street`
-    ):
-        verdict = replace(ours, kind="series", seasons=first.seasons, episodes=first.episodes)
-        return replace(verdict, title=second.title if same_title else ours.title, agreed=same_title)
-    # Past a guess, they may fill a gap in our reading but not change it.
-    if numbering == (second.seasons, second.episodes):
-        seasons, episodes = ours.seasons or first.seasons, ours.episodes or first.episodes
-        gap = (seasons, episodes) != (ours.seasons, ours.episodes)
-        if gap and reading.basis is Basis.IRREGULAR and ours.kind == "series":
-            verdict = replace(ours, kind="series", seasons=seasons, episodes=episodes)
-            return replace(
-                verdict, title=second.title if same_title else ours.title, agreed=same_title
-            )
+    if (first.seasons, first.episodes) == (second.seasons, second.episodes):
+        seasons, episodes = _numbering_with(reading, first)
+        if (seasons, episodes) != (ours.seasons, ours.episodes):
+            ours = replace(ours, kind="series", seasons=seasons, episodes=episodes)
+            return replace(ours, title=second.title) if same_title else replace(ours, agreed=False)
     # They know more labels than we do, but they also drop numbers that belong to a title.
     dropped = title.replace(theirs, "", 1)
     labelled = same_title and theirs in title and dropped.isalpha() and not ours.episodes
     if labelled and not _backs_title(first, reading):
         return replace(ours, title=second.title)
     return None
+
+
+def _numbering_with(reading: Reading, theirs: ParsedName) -> tuple[tuple[int, ...], ...]:
+    """Their seasons and episodes replace a guess of ours. In a firmer reading they fill gaps."""
+    ours = reading.parsed
+    if reading.basis is Basis.IRREGULAR and ours.kind == "series":
+        return ours.seasons or theirs.seasons, ours.episodes or theirs.episodes
+    # The two miss episodes in the same names, so their finding none is no evidence.
+    if (
+        reading.basis <= Basis.FREE_NUMBER
+        and theirs.episodes
+        and (theirs.seasons or not ours.seasons)
+        and not (title_key(ours.title)[:1].isdigit() and not ours.episodes)  # `21 Tin Street`
+    ):
+        return theirs.seasons, theirs.episodes
+    return ours.seasons, ours.episodes

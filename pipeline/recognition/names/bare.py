@@ -16,7 +16,8 @@ _CLOSING = r"(?:[ ._]?(?:end|final|fin|ova|oad|raw|v\d))?"
 _ALONE = rf"(?={_CLOSING}[ ._~-]*(?:$|[\[(])|[ ._]+[-–][ ._]|\.[ _])"
 
 _PADDED_RANGE = re.compile(
-    rf"[ ._(\[](?=0|1 |(?<=- )\d{{3}} - \d{{3}})(?!00 ){_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])",
+    rf"[ ._(\[](?=0|1 |(?<=- )\d{{3}} - \d{{3}})(?!00 )"
+    rf"{_N}[ _]-[ _](?=\d\d){_LAST}{END}(?:{_ALONE}|[)\]])",
     re.I,
 )
 _DASHED_THEN_WORDS = re.compile(rf"[ _]-[ _]{_RANGE}(?=[ _:,])", re.I)
@@ -47,7 +48,8 @@ _NEXT_IN_RUN = re.compile(rf"(?:[ _+,-]|, | [+&] )(\d{{2,4}}){END}")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _SPECIAL = re.compile(rf"{START}(?:ova|oav|oad|ona|sp|special)[ ._]?{_RANGE}", re.I)
 _PART = re.compile(
-    rf"{START}(?:part|pt|chapter(?=.0))[ ._]?(\d\d?|one|two|three|four|five|six|seven|eight|nine|i{{1,3}}|iv|vi?){END}",
+    rf"{START}(?:part|pt|chapter(?=.0))[ ._]?"
+    rf"(\d\d?|one|two|three|four|five|six|seven|eight|nine|i{{1,3}}|iv|vi?){END}",
     re.I | re.A,
 )
 _NEXT_RUN = re.compile(rf"[ ._](\d{{3,4}}){END}")
@@ -148,7 +150,8 @@ def set_apart(clues: Clues) -> Mark | None:
             return _run(text, _mark(found))
     for found in _BRACKETED.finditer(text):
         digits = found["first"]
-        late = found.start() > clues.stop and not clues.anime
+        batch = digits in ("1", "01") and found["last"] and not clues.year
+        late = found.start() > clues.stop and not clues.anime and not batch
         short = len(digits) == 1 and not found["last"] and not (clues.anime and found[0][0] == "[")
         unpadded = sequel_possible and not digits.startswith("0") and not found["last"]
         if not (late or short or unpadded or digits in _RESOLUTIONS):
@@ -228,7 +231,11 @@ def _labelled(clues: Clues) -> Mark | None:
         return _pair(pair)
     part = _PART.search(text, clues.year.end() if clues.year else 1, clues.stop)
     streamed = not clues.year and re.search(rf"(?i){START}web", text[clues.stop :])
-    if part and not clues.dated and (BROADCAST.search(text) or streamed or part[1][0] == "0"):
+    if (
+        part
+        and not clues.dated
+        and (BROADCAST.search(text) or streamed or (part[1][0] == "0" and not clues.year))
+    ):
         number = int(part[1]) if part[1].isdigit() else NUMBER_OF[part[1].lower()]
         return Mark(part.start(), part.end(), (), (number,))
     return None
@@ -290,7 +297,8 @@ def _glued(clues: Clues) -> Mark | None:
 
 def _late(clues: Clues) -> Mark | None:
     """`[Group] Show (BD 720p) 12`, `grp-show-720p-x264-103`."""
-    if not clues.year and (found := _SCENE_LAST.search(clues.text, clues.title_end)):
+    found = _SCENE_LAST.search(clues.text, clues.title_end)
+    if found and clues.text.islower() and not clues.year:
         return _pair(found)
     found = _LAST_NUMBER.search(_unbracketed(clues.text))
     if found and not clues.expected and (clues.year or not found["first"].startswith("0")):

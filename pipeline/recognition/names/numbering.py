@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pipeline.recognition.names.vocabulary import AND, EPISODE, OF, ORDINAL, SEASON, TO
-from pipeline.recognition.names.words import END, GAP, START, TAG, YEAR
+from pipeline.recognition.names.words import END, GAP, ONLY_LABELS, START, TAG, YEAR
 
 LONGEST_RANGE = 2000  # the longest-running anime packs are under it
 
@@ -35,7 +35,8 @@ _NOT_CHANNELS = r"(?![257]\.[01](?!\d))"
 
 _BOTH = _compile(
     rf"(?:{START}|(?<=[a-z])(?=s\d\de\d\d))(?:[sс]|t(?=\d\d?[ .]?e\d)|se(?=\d))[ .]?(\d{{1,4}})"
-    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?[(\[]?(\d\d(?=(?:720|1080)p)|\d{{1,5}}(?!\d))"
+    rf"[ ._:,-]{{0,3}}(?:x?e(?:p(?:isode)?)?|е|x)[ ._]?[(\[]?"
+    r"(\d\d(?=(?:720|1080)p)|\d{1,5}(?!\d))"
 )
 _CROSS = _compile(
     rf"(?:{START}|(?<=[a-z]{{3}})(?=\dx\d\d{END}))(?<![257]\.(?=[01]x))"
@@ -57,18 +58,21 @@ _BRITISH_SEASON = _compile(
     rf"|(?<= \d)(?:$| [(\[]{YEAR}))"
 )
 _GROUP_NAME = re.compile(
-    r"(?<=[^\W_])-(?:[SsEe]\d+|(?i:ep?|s)\d+[A-DF-Z]\w*)(?: ?\[[^\]]{1,20}\])?$"
+    r"(?<=[^\W_])-(?:[SsEe]\d+|EP\d|(?i:ep?|s)\d+[A-DF-Z]\w*)(?: ?\[[^\]]{1,20}\])?$"
 )
-_CHAPTER = _compile(rf"{START}cap{GAP}{{0,2}}(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}")
+_CHAPTER = _compile(
+    rf"{START}cap{GAP}{{0,2}}(?!{YEAR}[ .]\d+p)(\d{{1,2}})(\d\d)(?:[_-]\d{{1,2}}(\d\d))?{END}"
+)
 _NEXT_EPISODE = _compile(
-    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|(?:{AND}|{TO})(?=[ ._])|to|and)[ ._]?|\] ?\[(?=s\d)|[ ._]?)"
+    rf"{_VERSION}(?P<gap>[ ._]?(?:[-–~&+,]|(?:{AND}|{TO})(?=[ ._])|to|and)[ ._]?"
+    r"|\] ?\[(?=s\d)|[ ._]?)"
     rf"(?P<mark>s(?P<s>\d{{1,4}})[ ._]?e|(?P<x>\d{{1,4}})[xх]|x?ep?[ .]?|x(?!26[45]))?"
     rf"(?P<n>\d{{1,5}})(?={_WHOLE}|x?e\d|x\d|v\d)"
 )
 _SEASON_AFTER = _compile(
     rf"{START}(?:(?<!final.){SEASON}[ ._:-]{{0,2}}(?:[№#s]|[(\[](?=\d ?[-–,&] ?\d+(?:[)\],]|$)))?"
     rf"|s|(?-i:T(?=0\d))|(?:тв|tv)-|(?=\d\d?xall))"
-    rf"(\d{{1,3}}|{YEAR})(?:{_WHOLE}|(?=[ds]\d|ep|of\d|xall))"
+    rf"(\d{{1,3}}|(?<!temp.){YEAR})(?:{_WHOLE}|(?=[ds]\d|ep|of\d|xall))"
 )
 _NEXT_SEASON = _compile(
     rf"(?P<gap>[ ._]?(?:[-–~:]|{TO}(?=[ ._]))[ ._]?"
@@ -89,7 +93,8 @@ _EPISODE_AFTER = _compile(
 )
 _EPISODE_BEFORE = _compile(
     rf"{START}(\d{{1,4}})(?:(?: ?[-–] ?|,)(\d{{1,4}}))?{ORDINAL}?[ ._-]{{0,2}}"
-    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|ser[iy]{{1,2}}a|serija|serii|ser|сер|v[yi]pusk|b[oö]l[uü]m|blm"
+    rf"(?:сери[яи]|сері[яї]|выпуски?|эпизод|ser[iy]{{1,2}}a|serija|serii|ser|сер|v[yi]pusk"
+    r"|b[oö]l[uü]m|blm"
     rf"|(?<=[a-z]{{2}}.)(?<=\d...)episode){END}"
 )
 _EPISODE_OF = _compile(
@@ -98,7 +103,7 @@ _EPISODE_OF = _compile(
 )
 _EPISODE_CJK = re.compile(r"第?(?<![\d全共])(\d{1,4})(?:[-~](\d{1,4}))?[话話集화회]")
 _COUNT = _compile(rf"{GAP}?{OF}{GAP}?\d")
-_TITLE_WORD = re.compile(r"[ ._](?!(?:of|из|iz|з) )[^\W\d]")
+_TITLE_WORD = re.compile(r"[ ._](?!(?:of|из|iz|з) )([^\W\d]+)")
 _LATER_SEASON = _compile(r" ?- ?s(\d\d?)e\d{1,3}")
 _RANGE_SIGN = _compile(f"[-–~:]|{TO}")
 _NUMBER = re.compile(r"\d+")
@@ -108,42 +113,54 @@ _ONLY_YEAR = re.compile(YEAR)
 def _more_episodes(text: str, at: int, first: int, season: int | None) -> tuple[list[int], int]:
     """Follows `E01` through `E02`, `-03` or ` - S01E04`."""
     found, had_range = [first], False
-    while (more := _NEXT_EPISODE.match(text, at)) and not TAG.match(text, more.start("n")):
-        gap, number = more["gap"], int(more["n"])
-        repeated = more["s"] or more["x"]
-        if repeated and int(repeated) != season:
-            break
-        # With no letter of its own, a number after a space or " - " starts the episode's title.
-        counting = season is None and text.startswith(f" {number + 1}", more.end())
-        next_one = number == found[-1] + 1 and gap in (" ", ".")
-        next_one = next_one and (more["n"].startswith("0") or counting or len(found) > 1)
-        apart = gap in ("", " ", ".") or (gap == " - " and season is not None)
-        if not more["mark"] and apart and not next_one:
-            break
-        if not more["mark"] and gap == " - " and _TITLE_WORD.match(text, more.end()):
-            break
-        if not more["mark"] and gap == "_" and number != found[-1] + 1:
-            break
-        if not 0 < number - found[-1] <= (LONGEST_RANGE if more["mark"] or season is None else 999):
-            break
-        if gap == " - " and season is not None and not repeated and number > found[-1] + 20:
-            break  # the same episode, counted through all seasons
-        worded = gap.strip(" ._").isalpha()
-        far = season is not None and not more["mark"] and (worded or number > found[-1] + 50)
-        if far and _TITLE_WORD.match(text, more.end()) and not TAG.match(text, more.end() + 1):
-            break  # `S03E07-100.Apples`, `S03E07.A.10.Mile.Walk`
-        if _ONLY_YEAR.fullmatch(more["n"]) and first < 1000:
-            break
-        ranged = bool(_RANGE_SIGN.fullmatch(gap.strip(" ._")))
+    while (more := _NEXT_EPISODE.match(text, at)) and _goes_on(text, more, found, season):
+        number = int(more["n"])
+        ranged = bool(_RANGE_SIGN.fullmatch(more["gap"].strip(" ._")))
         found += span(found[-1] + 1, number) if ranged and not had_range else [number]
         had_range = had_range or ranged  # a second dash makes it a list: `x03 - x04 - x15`
         at = more.end()
     return found, at
 
 
+def _goes_on(text: str, more: re.Match[str], found: list[int], season: int | None) -> bool:
+    """Whether the number in `more` is another episode."""
+    gap, step = more["gap"], int(more["n"]) - found[-1]
+    repeated = more["s"] or more["x"]
+    if TAG.match(text, more.start("n")) or (_ONLY_YEAR.fullmatch(more["n"]) and found[0] < 1000):
+        return False
+    if not 0 < step <= (LONGEST_RANGE if more["mark"] or season is None else 999):
+        return False
+    if repeated:
+        return int(repeated) == season
+    if not more["mark"]:
+        return _goes_on_unmarked(text, more, found, season)
+    # In `S02E05 - Ep.131` it is the same episode, counted through all seasons.
+    return season is None or gap not in (" - ", " ", ".") or step <= (20 if gap == " - " else 3)
+
+
+def _goes_on_unmarked(text: str, more: re.Match[str], found: list[int], season: int | None) -> bool:
+    """With no letter of its own, the number may as well start the episode's title."""
+    gap, number = more["gap"], int(more["n"])
+    step = number - found[-1]
+    word = _TITLE_WORD.match(text, more.end())
+    if gap in (" ", "."):
+        counting = len(found) > 1 or text.startswith(f" {number + 1}", more.end())
+        return step == 1 and (more["n"].startswith("0") or (counting and season is None))
+    if gap == " - ":
+        return season is None and not word
+    if gap in ("", "_"):
+        return gap == "_" and step == 1
+    # `S03E07-100.Apples`, `S03E07.A.10.Mile.Walk`
+    if word and season is not None and (gap.strip(" ._").isalpha() or step > 50):
+        return bool(TAG.match(text, word.start(1)) or ONLY_LABELS.fullmatch(word[1]))
+    return True
+
+
 def _is_not_numbering(text: str, cross: re.Match[str], anime: bool) -> bool:
     """`4x4 (2019)`, `[Group] 3x3 Eyes`, `2x45 min`, and `16x9` among the tags."""
     if (len(cross[3]) == 1 or cross[1] == "0") and TAG.search(text, 0, cross.start()):
+        return True
+    if cross[0] in ("4x3", "16x9") and re.search(YEAR, text[: cross.start()]):
         return True
     if re.match(r" ?(?:мин|min)", text[cross.end() :]):
         return True

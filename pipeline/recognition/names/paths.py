@@ -14,6 +14,7 @@ _SHELF = re.compile(
     r"|downloads?|torrents?|complete[d]?|unsorted|te?mp|samples?|subs|extras|specials|mnt|home"
     r"|(?:cd|dis[ck]|dvd) ?\d+|фильмы|сериалы"
 )
+_RUBRICS = ("х", "м", "д", "т")
 _SCRAMBLED = re.compile(r"(?=.*\d)[A-Za-z0-9]{16,}|abc(?:[ .]xyz.*)?|\d{5,}.*")
 
 
@@ -24,8 +25,10 @@ def split_path(name: str) -> list[str]:
         return [name]
     parts = [name[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(name)], strict=True)]
     first = parts[0]
-    if len(parts[-1]) < 4 and not name.startswith("/"):
-        return [name]  # `Season 1/2`
+    if (len(parts[-1]) < 4 and not name.startswith("/")) or (
+        len(parts) == 2 and first.lower() in _RUBRICS
+    ):
+        return [name]  # `Season 1/2`, `х/ф Название`
     if not (
         "\\" in name
         or not first
@@ -90,7 +93,7 @@ def _inside(file: Reading, folder: Reading) -> Reading:
     stated = own.year is not None or (own.kind == "series" and file.basis >= Basis.IRREGULAR)
     # Scene groups shorten and prefix the file's name (`grp-title`), but never the folder's.
     prefixed = released and inner != wider and re.match(r"[a-z0-9]+-\w", own.title or "")
-    # `Show/Season 2/Apples.avi` gives the episode's title, and `Copper Harbor/ch.2x05.avi` initials.
+    # `Show/Season 2/Apples.avi` has the episode's title, and `Tin Orchard/to.2x05.avi` initials.
     initials = "".join(word[0] for word in (outer.title or "").casefold().split())
     nameless = (file.basis is Basis.WORDS and own.seasons) or (len(inner) > 1 and inner == initials)
     # `Show.S01E02.720p/sh.s01e02.mkv`

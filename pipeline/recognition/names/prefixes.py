@@ -10,7 +10,7 @@ _SITE = re.compile(
     r"(?:from )?(?:[\[({] ?www\.[^\])}]{1,60}[\])}][ ._-]*"
     r"|www[. ][\w-]{1,40}(?:[. ][a-z]{2,10}){1,2}[ _]{0,4}-[ _]{0,4}"
     r"|w{2,3}\d?\.[\w-]{1,40}\.[a-z]{2,10} +- +|@\w{3,32}(?:[ .]+-)?[ .]+"
-    r"|(?:[хмдт]/[фс]|скачать|req:) +|_(?:unpack|failed)_"
+    r"|(?:[хмдт]/[фс]|скачать|req:|18\+) +|_(?:unpack|failed)_"
     r"|[\w-]{0,20}torrent[\w-]{0,20}\.(?-i:[a-z]{2,6}) +- +"
     r"|www\.[\w-]{1,40}\.[a-z]{2,6}[ ._]+"
     rf"|[\w-]{{1,40}}(?:\.co)?(?:\.{_DOMAIN}){{1,2}}(?: +- +|_))",
@@ -66,9 +66,9 @@ def _without_groups(text: str) -> tuple[str, bool]:
     rest = text[at:]
     if len(groups) <= 2 and re.match(rf"\[\w+\] (?:\d )?\({YEAR}\)(?! ?[^\W\d])", text):
         return text.replace("[", "", 1).replace("]", "", 1), False  # `[Title] 2 (2009)`
-    if whole := next((inside for inside in insides if _SCENE_NAME.fullmatch(inside)), None):
-        if not any(c.isalpha() for c in rest):
-            return whole, False
+    scene_name = next(filter(_SCENE_NAME.fullmatch, insides), None)
+    if scene_name and not any(c.isalpha() for c in rest):
+        return scene_name, False
     if _opens_with_title(insides, rest):
         return f"{insides[0]} {text[groups[0].end() :]}", False
     fansub = groups[0][1] is not None and not (
@@ -105,7 +105,7 @@ def _opens_with_title(insides: list[str], rest: str) -> bool:
     """`[Two Words] S01E02 Pilot` and `[Two Words][07]`, where nothing else can be the title."""
     words = re.fullmatch(r"[A-Z][a-z']+(?: [A-Za-z']+){1,12}", insides[0])
     if len(insides) == 1:
-        return bool(words and re.match(r"(?i)s\d+e\d|\d\d+ ?(?:$|\[)", rest))
+        return bool(words and re.match(r"(?i)s\d+e\d|\d\d+ ?(?:$|\[|\d+p)", rest))
     return bool(words) and insides[1].isdigit() and not rest and all(map(TAG.match, insides[2:]))
 
 

@@ -3,6 +3,7 @@
 The numbering, the year and the technical tags are found first. The title is what comes before.
 """
 
+import datetime
 import re
 from dataclasses import dataclass
 from enum import IntEnum
@@ -66,10 +67,11 @@ _TITLE_OF_NUMBERS = re.compile(
     rf"(?i)(?:(?:the[ .])?[^\W\d]{{4,9}}[ .](?:season|сезон)|\d[ .]of[ .]\d[ .][a-z]+)[ .]\(?{YEAR}"
 )
 _ABSOLUTE = re.compile(
-    r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|0\d?[1-9]|\d\d\d?(?= \($))[ ._(\[-]*$"
+    r"[ ._](?:-[ ._]\d{2,4}(?:-\d{2,4})?|\d{3}-\d{3}|(?!007)0\d?[1-9]|\d\d\d?(?= \($))[ ._(\[-]*$"
 )
 _ANIME_EXTRA = re.compile(
-    r"(?<=\S)[ _](?:(?:NC)?(?:OP|ED)[ _]?\d{0,2}[a-z]?|TV|PV|(?i:vol(?:ume)?)[ ._]{0,2}\d\d?)[ _(-]{0,4}$"
+    r"(?<=\S)[ _](?:(?:NC)?(?:OP|ED)[ _]?\d{0,2}[a-z]?|TV|PV"
+    r"|(?i:vol(?:ume)?)[ ._]{0,2}\d\d?)[ _(-]{0,4}$"
 )
 _PADDED = re.compile(rf"{START}0\d{END}")
 _ONE_OFF = re.compile(rf"{START}(?:pilot|special){END}", re.I)
@@ -88,7 +90,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
     if not _TITLE_OF_NUMBERS.match(whole):
         whole = respell(whole)
     anime = fansub or bool(SAYS_ANIME.search(stem))
-    dated = find_date(whole)
+    dated = _broadcast_date(whole)
     taken = [dated[0]] if dated else []
     text = blanked(whole, dated[0]) if dated else whole
     marks = find_numbering(text, anime=anime, is_file=is_file)
@@ -126,7 +128,7 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
         raw = _ANIME_EXTRA.sub("", raw)
     closed = end in (year and year.start(), *(mark.start for mark in marks))
     tagged = tag < len(text)
-    titles = read_titles(raw, anime=fansub and bool(marks), before_tags=tagged and not closed)
+    titles = read_titles(raw, anime=fansub and bool(marks), closed=closed, tagged=tagged)
 
     if numbered_first and marks[0].seasons and episodes:
         titles = []
@@ -150,6 +152,13 @@ def read_release(name: str, *, in_series: bool = False) -> Reading:
         date=dated[1] if dated else None,
     )
     return Reading(parsed, basis if plain else min(basis, Basis.IRREGULAR), tagged, numbered_first)
+
+
+def _broadcast_date(text: str) -> tuple[Mark, datetime.date] | None:
+    """After a year and tags, a date is that of the upload."""
+    dated = find_date(text)
+    year = dated and _YEAR.search(text, 1, dated[0].start)
+    return None if dated and year and TAG.search(text, year.end(), dated[0].start) else dated
 
 
 def _has_stray_number(

@@ -8,13 +8,16 @@ from pipeline.recognition.names.words import (
     HAS_LATIN,
     LAST_BEFORE_TAGS,
     LAST_LABEL,
+    LOOSE_LAST_LABEL,
     ONLY_LABELS,
+    PLAIN_LAST_LABEL,
 )
 
 _EDGES = " ._-–—,:;/|~+*=([{"
 _LAST_GROUP = re.compile(r"[ ._]*\(([^()]*)\)$")
 _ARTICLE_LAST = re.compile(r"^(.+), ?(The)$")
 _QUOTED = re.compile(r"^[\"'«“]([^\"«»“”]+)[\"'»”]$")
+_UNFINISHED = re.compile(r"[ .](?:of|and)$")
 _COUNTRY = re.compile("US|UK|AU|NZ|CA")
 _AKA = re.compile(r" (?:aka|a\.k\.a\.?|a k a) | / | \| ", re.I)
 _INITIALS = re.compile(r"(?<![^\W_])((?:[A-ZА-Я]\.){2,}(?:[A-ZА-Я](?![^\W_]))?)")
@@ -33,31 +36,36 @@ def _spaced(raw: str) -> str:
     return _LAST_INITIAL.sub(".", " ".join(raw.split()))
 
 
-def _without_labels(raw: str, before_tags: bool) -> str:
+def _without_labels(raw: str, closed: bool, tagged: bool) -> str:
+    # In a name that is all capitals, capitals mark no label: `MADAME.WEB.2024`.
+    patterns = [PLAIN_LAST_LABEL if closed and raw.isupper() else LAST_LABEL]
+    if not closed:
+        patterns += [LOOSE_LAST_LABEL, LAST_BEFORE_TAGS] if tagged else [LOOSE_LAST_LABEL]
     while True:
         raw = raw.rstrip(_EDGES) if not raw.endswith("...") else raw
-        found = LAST_LABEL.search(raw.replace("_", " "), max(0, len(raw) - 40))
-        if not found and before_tags:
-            found = LAST_BEFORE_TAGS.search(raw)
+        found = next(filter(None, (p.search(raw, max(0, len(raw) - 40)) for p in patterns)), None)
         german = GERMAN.fullmatch(raw)
         cut = found.start() if found else german.start(1) if german else 0
-        if raw[:cut].strip(_EDGES).lower() in ("", "the", "a"):
+        if raw[:cut].strip(_EDGES).lower() in ("", "the", "a") or _UNFINISHED.search(raw, 0, cut):
             return raw
         raw = raw[:cut]
 
 
-def read_titles(raw: str, *, anime: bool, before_tags: bool) -> list[str]:
-    """The titles in `raw`, the one to file it under first."""
+def read_titles(raw: str, *, anime: bool, closed: bool, tagged: bool) -> list[str]:
+    """The titles in `raw`, the one to file it under first.
+
+    `closed` says that a year or numbering follows it, and `tagged` that the name has tags.
+    """
     if raw.count("(") > raw.count(")"):
         raw = raw[: raw.rindex("(")] or raw
-    raw = _without_labels(raw.lstrip(" ._-–—,:;/|~)]}"), before_tags)
+    raw = _without_labels(raw.lstrip(" ._-–—,:;/|~)]}"), closed, tagged)
     others = []
     while (group := _LAST_GROUP.search(raw)) and group.start() and not _COUNTRY.fullmatch(group[1]):
         if not ONLY_LABELS.fullmatch(group[1]):
             if anime:
                 break
             others.append(_spaced(group[1]))
-        raw = _without_labels(raw[: group.start()], before_tags)
+        raw = _without_labels(raw[: group.start()], closed, tagged)
     titles = [part for whole in _AKA.split(_spaced(raw)) for part in by_script(whole)] + others
     titles = [t for t in dict.fromkeys(titles) if any(c.isalnum() for c in t)]
     titles = [_QUOTED.sub(r"\1", t) for t in titles]

@@ -37,7 +37,8 @@ _AUDIO_CODE = re.compile(r" / (?:\d+ [xх] )?[А-Я]{2}(?![^\W_])")
 _DETAILS = re.compile(
     rf"{START}(?:сезон[ыи]?|сери[яий]|сері[яїй]|выпуск(?:и|ов)?|випуски?|эпизоды|епізоди)"
     rf":? ?[№#]?\d|{START}\d[\d ,-]{{0,20}}(?:(?:-?[йя]|th) )?(?:сезон|сери[яий]|сері[яїй]|выпуск)"
-    rf"|{START}s(?:\d\d?e\d|\d\d{END})|{START}(?:тв|tv)-\d|{START}эфир от|(?<=[^\W\d] )№\d{{3}}",
+    rf"|{START}s(?:\d\d?e\d|\d\d{END})|{START}(?:тв|tv)-\d|{START}эфир от"
+    rf"|{START}\d\d?[xх]\d\d-\d|^ ?(?:seasons?|episodes):? \d|^0\d-\d\d$",
     re.I,
 )
 _NOT_A_TITLE = re.compile(
@@ -56,17 +57,17 @@ _PARTS = re.compile(
     r"(?i)(?:\d{1,3}(?:-\d{1,3})? (?:част|фильм)\w*"
     r"|(?:част|фильм)\w*:? \d{1,3}(?:-\d{1,3})?) из \d+"
 )
-_BARE_RANGE = re.compile(r"(?<=\[)(\d{1,4}-\d{1,4}|0\d{1,3})(?=\]| ?\+)")
+_BARE_RANGE = re.compile(r"((?<=\[)(?:\d{1,4}-\d{1,4}|0\d{1,3})(?=\]| ?\+)|(?<=\()0\d-\d\d(?=\)))")
 _OF_TWO = re.compile(r"(?i)сери\w(?:[: ]+[12](?:-2)?)? из 2(?!\d)")
 _DOTTED = re.compile(r"\w\w[._]\w\w")  # as in a release name
 # After the year come dubbing studios and channels, some of which look like numbering.
 _STUDIO = re.compile(
     rf"{START}(?:(?:ТВ|TV)-\d|\d ?[xх] ?\d|[SE]\d(?:\d\d)?|Сериал(?= [А-ЯA-Z])){END}"
 )
-_TITLE_WORDS = re.compile(r"[A-Z][a-z']+(?:[ :,-]+[A-Za-z']+){1,12}")
 _EDITION = re.compile(r"(?i)[:.,] (?:the )?(?:director'?s|extended|unrated) (?:cut|edition)$")
 _LISTED = re.compile(
-    r"(?<![\d-])(?<!сезон )(\d{1,3}(?:-\d{1,3})?(?:, ?\d{1,3}(?:-\d{1,3})?){1,20}) серии(?!:? ?\d)",
+    r"(?<![\d-])(?<!сезон )(?<!сезон: )"
+    r"(\d{1,3}(?:-\d{1,3})?(?:, ?\d{1,3}(?:-\d{1,3})?){1,20}) серии(?!:? ?\d)",
     re.I,
 )
 _TV = re.compile(r"\[(?:TV|ТВ)[\]+ -]|\(ТВ-\d|(?:^| )TV, \d", re.I)
@@ -179,8 +180,6 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
             current += text
         elif kind == "[" and not current.strip() and following == "/" and not TAG.search(text):
             current = f"[{text}]"  # a title in brackets
-        elif kind == "[" and index == 1 and _is_original_title(text, current):
-            aliases.append(text)
         elif kind == "[" or _DETAILS.search(text) or _NOT_A_TITLE.match(text):
             details.append(f"{kind}{text}{']' if kind == '[' else ')'}")
         elif following == "text" or not current.strip():
@@ -193,14 +192,6 @@ def _read_head(head: str, directed: bool) -> tuple[list[str], list[str]]:
     if not any(c.isalnum() for title in titles for c in title):
         return [], details
     return [_tidy(t) for t in titles + aliases if any(c.isalnum() for c in t)], details
-
-
-def _is_original_title(text: str, first: str) -> bool:
-    """`Название [Original Title]`."""
-    words = _TITLE_WORDS.fullmatch(text) and HAS_CYRILLIC.search(first)
-    return bool(words) and not (
-        TAG.search(text) or ONLY_LABELS.fullmatch(text) or find_numbering(text)
-    )
 
 
 def _is_detail(text: str, found: re.Match[str]) -> bool:
@@ -223,9 +214,7 @@ def _one_script(word: re.Match[str]) -> str:
 
 
 def _read_details(details: str) -> tuple[Kind | None, tuple[int, ...], tuple[int, ...]]:
-    details = _LISTED.sub(r"серии \1", _PARTS.sub("|", details)).replace(
-        "№", "выпуск ", details.startswith("№")
-    )
+    details = _LISTED.sub(r"серии \1", _PARTS.sub("|", details))
     count = _COUNT.search(details)
     marks = find_numbering(_BARE_RANGE.sub(r"\1 из 0", _COUNT.sub("|", details)))
     seasons, episodes = numbers_in(marks)

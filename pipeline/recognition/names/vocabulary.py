@@ -2,10 +2,10 @@
 
 SEASON = (
     "(?:seasons?|saisons?|stagion[ei]|temporadas?|temp|tem|staffeln?|seizoen(?:en)?|s[aä]song"
-    "|sezon(?:[aiy]|ul)?|sez|seas|sea(?=\\d)|ssn|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
+    "|sezon(?:[aiy]|ul)?|sez|seas|ssn|sn(?=\\d)|сезон[ыиа]?|сез|sæson|sesong|kausi|évad)"
 )
 EPISODE = (
-    "(?:episodes?|épisodes?|epis[oó]dios?|episodi|episodul|epizod[ae]?|eps?|ép|cap[ií]tulos?|caps?"
+    "(?:episodes?|épisodes?|epis[oó]dios?|episodi|episodul|epizod[ae]?|eps?|ép|cap[ií]tulos?|cap"
     "|puntata|folgen?|aflevering|afl|odcinek|odc|avsnitt|afsnit|jakso|tập|b[oö]l[uü]m|blm"
     "|ser[iy]{1,2}a|serija|serii|сери[яи]|сер|сері[яї]|эпизоды?|епізоди?|выпуски?|випуски?)"
 )

@@ -36,7 +36,8 @@ TAG = re.compile(
     | ituneshd | [hx][ .]?26[3-6] | hevc\d{0,2} | avc(?:hd)? | av1 | xvid | divx | vc-?1 | vp[79]
     | mpe?g-?[24] | (?:8|10|12)[ .-]?bits? | hi10p? | mkv | mp4 | (?-i:avi|AVI)
     | aac(?:\d|x\d)? | e?-?ac-?3d? | dts(?:-?hd|ma|es)? | dd[p+]?[ .]?[257][ .]?[01] | ddp | truehd
-    | opus[ .]?[257][ .][01] | flac | l?pcm | mp3 | [257]\.[01]ch | \d{2,3}\ ?fps | \d{1,4}(?:\.\d)?[ .]?(?:[mg]b|[mk]bps)
+    | opus[ .]?[257][ .][01] | flac | l?pcm | mp3 | [257]\.[01]ch | \d{2,3}\ ?fps
+    | \d{1,4}(?:\.\d)?[ .]?(?:[mg]b|[mk]bps)
     | vost(?:fr|a)? | truefrench | subfrench | vf[fqi2] | fastsub | (?:swe|nl|heb|ger|e|m)subs?
     | multi[ .-]?subs? | dual[ .-]?[aá]udio | hardsubs? | softsubs? | subtitulado | legendado
     | dublado | lektor | napisy | ntsc | secam | repack\d? | rerip | readnfo | (?:nfo|dir|proof)fix
@@ -56,23 +57,25 @@ _LANGUAGES = """
 
 # Labels that may close a title, in any letter case, and that few titles end with.
 _LABEL = r"""
-    (?:the[ .])?(?:director'?s?|(?:\d\d[ .]year[ .])anniversary|extended|theatrical|final|ultimate|special|collector'?s?|limited
-        |deluxe|criterion|(?:\d\dth[ .])?anniversary|international|alternative|unrated|uncut|imax
+    (?:the[ .])?(?:director'?s?|extended|theatrical|final|ultimate|special|collector'?s?|limited
+        |deluxe|criterion|(?:\d\d(?:th|[ .]year)[ .])?anniversary
+        |international|alternative|unrated|uncut|imax
         |remastered|despecialized|diamond|platinum|gold|definitive|signature|premium|restored
         |uncensored|assembly|special[ .]collector'?s?|ultimate[ .]collector'?s?)
         [ .](?:cut|edition|version|collection)
-    | [eé]dition[ .](?:collector|sp[eé]ciale) | versione?[ .](?:longue|int[eé]grale|extendida|estesa)
+    | [eé]dition[ .](?:collector|sp[eé]ciale)
+    | versione?[ .](?:longue|int[eé]grale|extendida|estesa)
     | kinofassung | langfassung | multi-?lang | subita | mini-?s[eé]rie | s[eé]rie[ .]compl[eè]t[ae]
     | todas[ .][al]a?s[ .]temporadas | \d\dth[ .]anniversary
-    | (?:with[ .])?(?:eng(?:lish)?|arabic|french|spanish)[ .]sub(?:s|bed|titles)? | sample
+    | (?:with[ .])?(?:eng(?:lish)?|arabic|french|spanish)[ .]sub(?:s|bed|titles)?
     | (?:[aá]udio|espa[nñ]ol)[ .](?:latino|castellano|espa[nñ]ol) | fr | vo[ .]?st
     | (?:dis[ck]|диск)[ .]?\d | (?<=[ ])[57]\.1
     | (?:ultimate|special|limited)[ .]\w{1,12}[ .]edition | despecialized | director'?s(?<!ors)
     | extended | unrated | uncut | uncensored | remastered | theatrical | imax | criterion
-    | open[ .]matte | dubbed | subbed | multi | subs? | dub | eng | rus | ukr | jpn
+    | open[ .]matte | dubbed | subbed | multi | subs | dub | eng | rus | ukr | jpn
     | fan[ .]edit | [2-4]in1 | (?:real[ .])?proper | ultimate[ .]extended | colorized | restored
     | (?:the[ .])?complete(?:[ .](?:series|collection|saga|box[ .]?set))? | complet[ao]
-    | (?:l')?int[eé]grale? | mini-?series | box[ .]?set | batch
+    | (?:l')?int[eé]grale? | mini-?series | box[ .]?set
     | (?:\d{1,2}[ .])?(?:movie|film)s?[ .]collection
     | all[ .]seasons | full[ .]series | tv[ .]series | pt-br | vol(?:ume)?[ .]?\d{1,2}[-&]\d{1,2}
     | полный | все[ .](?:сезоны|серии)
@@ -83,10 +86,15 @@ _LOUD_LABEL = "|".join(
         *(word.upper().replace("I", "[Ii]") for word in _LANGUAGES),
         "L[Ii]M[Ii]TED|[Ii]NTERNAL|FEST[Ii]VAL|CONVERT|REAL|DOCU|DOKU|DUAL|RETA[Ii]L|HYBR[Ii]D",
         "ITA|DC|WS|DL|HD|SD|HQ|HC|PAL|WEB|CAM|TS|STV|NF|VO|VF|PL|FR|MVO|DVO|AVO|OAR|PPV",
-        "SCR|TC|SE|EE|XXX|OM|LD|MD|ML|CUSTOM|NEW.SOURCE",
+        "SCR|TC|SE|EE|XXX|OM|(?<=[A-Z][A-Z].)[LM]D|ML|CUSTOM|NEW.SOURCE",
     ]
 )
 LAST_LABEL = re.compile(rf"[ ._+,-](?:(?i:{_LABEL})|{_LOUD_LABEL})$", re.X)
+PLAIN_LAST_LABEL = re.compile(rf"[ ._+,-](?:{_LABEL})$", re.I | re.X)
+# Before a year or numbering these end a title: `The Bad Batch S01`.
+LOOSE_LAST_LABEL = re.compile(
+    r"(?i)[ ._+,-](?:batch|sample|sub)$| - [\w-]{1,30}\.(?:tv|com|org|net)$"
+)
 # Just before the tags, with no year to close the title, more words are labels.
 LAST_BEFORE_TAGS = re.compile(
     rf"[ ._-](?:{'|'.join(_LANGUAGES)}|3d|limited|internal|collection|hd|ws|pal|dl|stv|retail|hq)$",
@@ -95,20 +103,22 @@ LAST_BEFORE_TAGS = re.compile(
 # German releases put the language before the year, but `The Quiet German` is a title.
 GERMAN = re.compile(r"(?!(?:the|a)[ ._][^ ._]+[ ._]german$).+([ ._]german)", re.I)
 ONLY_LABELS = re.compile(
-    rf"(?:(?:{_LABEL}|{_LOUD_LABEL}|{'|'.join(_LANGUAGES)}|tv|3d|v\d|audio)(?:[ ._+,-]+|$)){{1,6}}",
+    rf"(?:(?:{_LABEL}|{_LOUD_LABEL}|{'|'.join(_LANGUAGES)}|batch|sample|sub|tv|3d|v\d|audio)"
+    r"(?:[ ._+,-]+|$)){1,6}",
     re.I | re.X,
 )
 
 SAYS_SERIES = re.compile(
     START
-    + r"(?:(?:complete|full|tv|mini)[ ._-]?series|(?:complete|all)[ ._]seasons?|batch"
+    + r"(?:(?:complete|full|tv|mini)[ ._-]?series|(?:complete|all)[ ._]seasons?"
+    + rf"|batch(?![ .(]{{1,2}}{YEAR})"
     + r"|mini-?s[eé]rie|s[eé]rie[ ._]compl[eè]t[ae]|todas[ ._][al]a?s[ ._]temporadas"
     + r"|(?:мульт|теле|мини-)?сериал|все[ ._](?:сезоны|серии)"
     + r"|(?<=\()tv(?=\))|(?:тв|теле)-?(?:шоу|передача)|эфир(?= от)|т/с)"
     + END,
     re.I,
 )
-# A closing label in capitals, as in `Title - FRENCH`, is put there by a release and not by a person.
+# A closing label in capitals, as in `Title - FRENCH`, shows a release.
 SAYS_RELEASE = re.compile(rf"(?<=[a-z)])(?:[ ._-]{{1,3}}(?:{_LOUD_LABEL})){{1,3}}$")
 DISC_SOURCE = re.compile(rf"{START}(?:blu-?ray|b[dr]rip|(?:bd)?remux|2160p){END}", re.I)
 BROADCAST = re.compile(rf"{START}(?:[hps]dtv|dsr|dvb|(?:tv|sat)rip){END}", re.I)

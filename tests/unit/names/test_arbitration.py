@@ -49,6 +49,25 @@ def test_both_libraries_together_supply_an_episode_that_we_missed():
     assert (parsed.kind, parsed.title, parsed.episodes) == ("series", "Tin Orchard", (12,))
 
 
+def test_a_number_left_over_makes_the_libraries_fill_the_gap():
+    episode = ParsedName(title="Tin Orchard", seasons=(2,), episodes=(5,))
+    parsed = settle("Tin Orchard S02 Stück 5 720p", episode, episode)
+    assert (parsed.seasons, parsed.episodes, parsed.agreed) == ((2,), (5,), True)
+
+
+def test_the_libraries_cast_doubt_on_a_film_with_a_year_but_do_not_make_it_an_episode():
+    episode = ParsedName(title="Tin Orchard", year=2016, episodes=(14,))
+    parsed = settle("Tin Orchard 2016 720p Owl 14", episode, episode)
+    assert (parsed.kind, parsed.episodes, parsed.agreed) == ("movie", (), False)
+
+
+def test_a_field_that_neither_library_backs_is_not_agreed():
+    first = ParsedName(title="Tin Orchard", episodes=(13,))
+    second = ParsedName(title="Tin Orchard", episodes=(14,))
+    parsed = settle("Tin Orchard 12.avi", first, second)
+    assert (parsed.episodes, parsed.agreed) == ((12,), False)
+
+
 def test_both_libraries_together_remove_a_label_but_never_a_number():
     short = ParsedName(title="Tin Orchard")
     assert settle("Tin.Orchard.Swedub.720p", short, short).title == "Tin Orchard"

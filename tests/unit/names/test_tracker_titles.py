@@ -23,6 +23,12 @@ from pipeline.recognition.names import parse_name
         "Сад / Tin Orchard [Movie] [RUS(ext), JAP+Sub] [2015, драма, BDRip]",
         "Сад / Tin Orchard / 2015 / ПМ (ТВ-3) / DVDRip",
         "Сад / Tin Orchard (2015) BDRip от E180 | 2x2",
+        "Сад / Tin Orchard (2015) BDRip | 2х35 мин",
+        "Сад / Tin Orchard (2015/BDRip/720p)",
+        "Сад / Tin Orchard: Director's Cut (2015) BDRip",
+        "Сад - Tin Orchard (2015) BDRip",
+        "Сад \\ Tin Orchard (2015) BDRip",
+        "Скачать Сад / Tin Orchard (2015) BDRip торрент",
     ],
 )
 def test_every_layout_of_a_film_reads_the_same(name):
@@ -44,6 +50,11 @@ def test_every_layout_of_a_film_reads_the_same(name):
         "Сад / Tin Orchard (2020) WEB-DL [H.264/1080p] (сезон 3, серии 1-2 из 8) Сова",
         "Сад (ТВ-3) / Tin Orchard [TV] [1-2 из 12] [JAP+Sub] [2020, комедия, WEB-DL]",
         "Сад (Сезон 3, серії 1-2 з 10) / Tin Orchard (Season 3) (2020) WEB-DL",
+        "Сад (S3E1-2 of 8) / Tin Orchard (2020) WEB-DL",
+        "Сад / Tin Orchard 3x01-02 (2020) WEB-DL",
+        "Сад / Tin Orchard / Season 3 / Episodes 1-2 (2020) WEB-DL",
+        "Сад / Tin Orchard (Третий сезон, серии с 1 по 2) [2020, США, WEB-DL]",
+        "Сад / Tin Orchard [Сезон 3, Серии 1—2] (2020)",
     ],
 )
 def test_every_layout_of_a_season_reads_the_same(name):
@@ -63,6 +74,10 @@ def test_every_layout_of_a_season_reads_the_same(name):
         ("Сад [S01-03] (2020-2022) WEB-DL", (1, 2, 3), ()),
         ("Сад (1-2 сезоны: 1-3 серии из 3) / 2020-2021 / РУ / WEB-DL", (1, 2), (1, 2, 3)),
         ("Сад. Сезон 2 (2020) WEB-DL", (2,), ()),
+        ("Сад (1-3, 5 серии из 8) / 2020 / РУ / WEB-DL", (), (1, 2, 3, 5)),
+        ("Сад [TV] [E3 of 3] [2020, комедия, BDRip]", (), (1, 2, 3)),
+        ("Сад [2020, TV, 3 эп.] BDRip", (), (1, 2, 3)),
+        ("Сад [эфир от 03.11] (2020) SATRip", (), ()),
         ("Сад (Иван Сов) [2020, Россия, сериал, SATRip]", (), ()),
     ],
 )
