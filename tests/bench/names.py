@@ -4,8 +4,11 @@
 
 FILE has lines of {"name", "source", "kind"?, "title"?, "year"?, "season"?, "episodes"?}. A name is
 right when every field that it labels is right. Sources named `silver-*` are model-labelled tracker
-titles. A third of the names, picked by checksum, is held out: `--failures` never shows those, so
-that the rules are not fitted to them.
+titles.
+
+The rules have been fitted to all the test-suite names of the default file, so their score on those
+is no forecast: docs/recognition.md has the blind figure. Of the tracker titles, a third, picked by
+checksum, is held out: `--failures` never shows those, so that the rules are not fitted to them.
 """
 
 import argparse
@@ -53,8 +56,12 @@ def mistakes(case, parsed):
     }
 
 
+def is_tracker_title(case):
+    return case.get("source", "").startswith("silver-")
+
+
 def held_out(case):
-    return zlib.crc32(case["name"].encode()) % 3 == 0
+    return is_tracker_title(case) and zlib.crc32(case["name"].encode()) % 3 == 0
 
 
 def share(results):
@@ -64,7 +71,7 @@ def share(results):
 def report(heading, cases, show_failures):
     held = sum(map(held_out, cases))
     print(f"\n{heading}: {len(cases)} names, {held} of them held out")
-    print(f"{'% fully right':18}{'held out':>10}{'tuned on':>10}{'all':>8}{'CPU ms a name':>15}")
+    print(f"{'% fully right':18}{'all':>8}{'held out':>10}{'CPU ms a name':>15}")
     for label, parse in PARSERS.items():
         started = time.process_time()
         answers = [parse(case["name"]) or ParsedName() for case in cases]
@@ -76,8 +83,7 @@ def report(heading, cases, show_failures):
             if wrong and show_failures and parse is parse_name and not held_out(case):
                 print(f"{case['name']}\n    {wrong}", file=sys.stderr)
         print(
-            f"{label:18}{share(right[True]):>10}{share(right[False]):>10}"
-            f"{share(right[True] + right[False]):>8}{cost:>15.2f}"
+            f"{label:18}{share(right[True] + right[False]):>8}{share(right[True]):>10}{cost:>15.2f}"
         )
 
 
@@ -98,8 +104,10 @@ def main():
     for parse in PARSERS.values():
         parse("Warm.Up.2020.720p")  # loading a library is not part of the time for a name
     for heading, tracker in (("Test-suite names", False), ("Model-labelled tracker titles", True)):
-        if group := [c for c in cases if c.get("source", "").startswith("silver-") == tracker]:
+        if group := [c for c in cases if is_tracker_title(c) == tracker]:
             report(heading, group, args.failures)
+    if args.file == DEFAULT_FILE:
+        print("\nOur rules are fitted to these names, except those held out: see --help.")
 
 
 if __name__ == "__main__":
