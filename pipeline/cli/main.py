@@ -1,5 +1,7 @@
 """Gathers the commands. Each imports what it needs when it runs, so that all start quickly."""
 
+from typing import Annotated
+
 import typer
 
 from pipeline.cli import client, operate, parse, plan
@@ -12,3 +14,20 @@ app = typer.Typer(
 )
 for commands in (operate, client, parse, plan):
     app.add_typer(commands.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"magshelf {version('magshelf')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

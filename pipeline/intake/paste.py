@@ -90,6 +90,15 @@ def stray_hashes(prose: str) -> set[str]:
     return {digits.lower() for digits in _HASH_LINE.findall(prose)}
 
 
+def stray_addresses(prose: str) -> list[str]:
+    """Web addresses in a bare list of links, which were meant as torrents too.
+
+    Among words, as in a forwarded post, an address is only where the post came from.
+    """
+    words = prose.split()
+    return words if all(word.lower().startswith(("http://", "https://")) for word in words) else []
+
+
 def hash_among_words() -> Text:
     return text(
         "A hash among other text is not taken, because passkeys look the same. "

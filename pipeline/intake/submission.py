@@ -87,7 +87,9 @@ def _read_links(text: str, links: list[paste.Link], room: int) -> tuple[list[_Me
             rejected.append(numbered if len(links) > 1 else error.reason)
         else:
             mentions.append(_Mention(known, caption))
-    if stray := paste.stray_hashes("\n".join(gaps)):
+    prose = "\n".join(gaps)
+    rejected += map(paste.why_no_link, paste.stray_addresses(prose)[:MAX_LINKS])
+    if stray := paste.stray_hashes(prose):
         taken = {digits for each in mentions for digits in (each.known.v1, each.known.v2)}
         if stray - taken:
             rejected.append(paste.hash_among_words())

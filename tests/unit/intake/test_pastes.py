@@ -189,3 +189,13 @@ def test_the_limit_on_text_is_inclusive_and_counts_bytes():
         read_submission(text + "x")
     with pytest.raises(TooLarge, match="1 MiB"):
         read_submission(LINK, context=text + "x")
+
+
+@pytest.mark.parametrize(("heading", "rejections"), [("", 1), ("Slow Ferry (2018)\n", 0)])
+def test_a_page_address_is_refused_in_a_list_of_links_and_is_context_in_a_post(heading, rejections):
+    link, page = f"magnet:?xt=urn:btih:{'1a' * 20}", "https://tracker.invalid/topic?t=1&pk=sesame"
+    submission = read_submission(f"{heading}{link}\n{page}\n")
+
+    assert len(submission.sources) == 1
+    assert ["tracker.invalid" in str(why) for why in submission.rejected] == [True] * rejections
+    assert "sesame" not in str(submission)
