@@ -20,6 +20,7 @@ _ROOTS = {"movie": "movies", "series": "series"}
 _REPLACEMENTS = str.maketrans(
     {":": " -", "/": "-", "\\": "-", "|": "-", '"': "", "<": "", ">": "", "?": "", "*": ""}
 )
+_CLOCK_COLON = re.compile(r"(?<=\d):(?=\d)")
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
@@ -154,7 +155,7 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _clean(name: str) -> str:
-    printable = _UNPRINTABLE.sub(" ", name).translate(_REPLACEMENTS)
+    printable = _UNPRINTABLE.sub(" ", _CLOCK_COLON.sub("-", name)).translate(_REPLACEMENTS)
     return unicodedata.normalize("NFC", " ".join(printable.split())).lstrip(". ")
 
 

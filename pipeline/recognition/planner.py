@@ -3,7 +3,9 @@
 from pipeline.i18n import text
 from pipeline.recognition.model import Correction, Plan, Release
 from pipeline.recognition.torrents.bonus import place_extras, sort_videos
+from pipeline.recognition.torrents.checks import check_samples, check_titles
 from pipeline.recognition.torrents.discs import find_discs, unfold_discs
+from pipeline.recognition.torrents.doubts import UNNAMED
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence, gather
 from pipeline.recognition.torrents.files import File, Form, sort_files
@@ -33,7 +35,7 @@ def make_plan(release: Release, correction: Correction | None = None) -> Plan:
     videos = sort_videos(all_videos, top, max((disc.size for disc in discs), default=0))
     draft.skipped.update(dict.fromkeys(videos.samples, text("A sample")))
     main = sorted([*videos.main, *discs], key=lambda file: -file.size)
-    explained = check_hazards(draft, files, main)
+    explained = check_hazards(draft, files, main, top)
 
     if main or videos.extras:
         evidence = gather(release, top, files, wishes)
@@ -43,6 +45,9 @@ def make_plan(release: Release, correction: Correction | None = None) -> Plan:
         place_extras(draft, [*videos.extras, *extras])
         unfold_discs(draft, discs)
         place_sidecars(draft, files, all_videos, top)
+        check_samples(draft, videos.samples, main)
+        if not (wishes.title or wishes.tmdb_id or UNNAMED in draft.doubts):
+            check_titles(draft, files)
         if not (wishes.kind or wishes.title or wishes.tmdb_id):
             check_bulk(draft, files)
     elif not explained:

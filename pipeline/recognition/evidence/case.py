@@ -8,16 +8,8 @@ from pipeline.i18n import Text
 from pipeline.recognition.evidence.titles import same_title, years_in
 from pipeline.recognition.model import Correction, Plan, Release, Work
 from pipeline.recognition.planner import make_plan
+from pipeline.recognition.torrents.doubts import ABOUT_THE_TITLE, UNNAMED
 from pipeline.recognition.torrents.hints import Wishes, read_wishes
-
-# The planner's doubts that are about the title and nothing else. A supposed title silences
-# others too (a trailer, a second series), since the planner takes it for a person's word.
-_ABOUT_THE_TITLE = {
-    "“{one}” and “{other}” name different works. Pick the right one",
-    "Only the folder's name suggests the title “{title}”. Is it right?",
-}
-# This one is never settled: a catalogue has works called "Video" and "Untitled" too.
-_UNNAMED = "Nothing names the film or series. Send its title"
 
 MAX_CANDIDATES = 8
 MAX_CONTEXT = 1000  # characters: a tracker's title comes first, and its description may be long
@@ -41,13 +33,13 @@ class Case:
     @cached_property
     def named(self) -> tuple[Work, ...]:
         """The offline plan's works, unless its title is only a placeholder."""
-        unnamed = any(doubt.template == _UNNAMED for doubt in self.offline.doubts)
-        return () if unnamed else self.offline.works
+        return () if UNNAMED in self.offline.doubts else self.offline.works
 
     @cached_property
     def only_title_doubted(self) -> bool:
+        """A supposed title silences other doubts too: the planner takes it for a person's word."""
         doubts = self.offline.doubts
-        return bool(doubts) and all(doubt.template in _ABOUT_THE_TITLE for doubt in doubts)
+        return bool(doubts) and all(doubt.template in ABOUT_THE_TITLE for doubt in doubts)
 
     @cached_property
     def description(self) -> str:

@@ -14,11 +14,12 @@ from pipeline.recognition.torrents.marks import hide_seasons, read_mark, read_se
 from pipeline.recognition.torrents.titles import sounds
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
 
-_SAMPLE_WORD = r"(?:samples?|с[эе]мпл\w?)"
+_SAMPLE_WORD = r"(?:samples?|smpl?|с[эе]мпл\w?)"
 _SAMPLE = re.compile(rf"\b{_SAMPLE_WORD}\d*\b", re.I)
 _PLAIN_SAMPLE = re.compile(
     rf"^\W*{_SAMPLE_WORD}(?:[\W\d]*$|-)|\S-{_SAMPLE_WORD}\d*$|[\[(]{_SAMPLE_WORD}[\])]", re.I
 )
+_SAMPLE_FOLDER = re.compile(rf"{_SAMPLE_WORD}\d*|пример|образец|muestra|[ée]chantillon", re.I)
 _ADVERT = re.compile(r"(?:www\.)?(?:rarbg|etrg|yts|yify|eztv|tgx|1xbet)(?:\.[a-z]{2,3})?", re.I)
 _PLAIN = (
     r"extras?|bonus(?:es)?|featurettes?|trailers?|teasers?|behind the scenes|making of"
@@ -34,15 +35,17 @@ _WORD = re.compile(
 _PLAIN_WORD = re.compile(rf"\b(?:{_PLAIN})\b")
 _FOLDER_WORD = (
     rf"{_PLAIN}|interviews|promos?|menus?|ncs?|nc ?(?:op|ed)s?(?: (?:and )?(?:nc ?)?(?:op|ed)s?)?"
-    r"|creditless(?: \w+){0,3}|op ed|openings?(?: and)? endings?|supplements?|pvs?|cms?|интервью"
-    r"|допы|дополнени\w|дополнительно|映像特典|特典"
+    r"|creditless(?: \w+){0,3}|op ed|openings?(?: and)? endings?|suppl[eé]ments?|pvs?|cms?|интервью"
+    r"|допы|дополнени\w|дополнительно|додатк\w+(?: матеріали)?|bonusmaterial|dodatki"
+    r"|contenuti speciali|映像特典|特典|花絮"
 )
 _FOLDER = re.compile(
     rf"(?:^| )(?:{_FOLDER_WORD})(?: (?:dis[ck]|dvd|features?|materials?|content|videos?|диск"
-    r"|материалы))?(?: \d+)?$|^(?:others?|scenes|shorts|clips|misc|клипы|разное|прочее)$"
+    r"|материалы))?(?: \d+)?$|^(?:others?|scenes|shorts|clips|misc|documentaries"
+    r"|клипы|разное|прочее)$"
 )
 _ANIME = re.compile(
-    r"(?<![^\W\d])nc[ -]?(?:op|ed)(?:\b|\d)|\bcreditless\b"
+    r"(?<![^\W\d])nc[ -]?(?:op|ed)(?:[a-d]?\b|\d)|\bcreditless\b"
     r"|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
     r"|(?: - |\[)(?:op|ed|pv|cm|menu|opening|ending|preview|trailer|teaser) ?\d{0,2}[a-c]?(?:v\d)?"
     r"(?= ?[\[\](]|$)|^(?:op|ed|pv|cm) ?\d{0,2}$"
@@ -88,6 +91,8 @@ def sort_videos(videos: list[File], top: str, disc_size: int) -> Videos:
         mark = file.mark
         if mark and numbered[mark.season, mark.episodes, mark.date] == 1:
             is_extra = bool(_ANIME.search(file.stem[: mark.end]))
+        elif file.size * 2 > typical and _is_numbered_and_titled(file):
+            is_extra = False
         elif with_digits > 1 and not _has_digit(file) and _opens_as_extra(file, top):
             is_extra = True  # "Making of" among numbered episodes, whatever its size
         else:
@@ -137,7 +142,7 @@ def _home(
 
 
 def is_sample_folder(folder: str) -> bool:
-    return bool(_SAMPLE.fullmatch(folder.strip(" !-[]()")))
+    return bool(_SAMPLE_FOLDER.fullmatch(folder.strip(" !-[]()")))
 
 
 @lru_cache(maxsize=1024)
@@ -173,6 +178,13 @@ def _in_extras_folder(file: File, top: str) -> bool:
     mark, special = file.mark, read_special(file.stem)
     is_special = (mark and mark.season == 0) or (special and special.episodes)
     return not is_special or bool(_ANIME.search(file.stem))
+
+
+def _is_numbered_and_titled(file: File) -> bool:
+    """An episode may be called "03 - Ending"; "NCED" and "OP1" are no titles."""
+    found = _ANIME.search(file.stem)
+    in_words = found and re.fullmatch(r" - [a-z]{4,}(?<!nced)(?<!ncop) ?", found[0], re.I)
+    return bool(found and in_words and re.search(r"(?:^|- )\d{1,3}$", file.stem[: found.start()]))
 
 
 def _has_digit(file: File) -> bool:

@@ -27,8 +27,12 @@ _PACK_WORDS = re.compile(
     r"[ ,:–—-]+(?:(?:the )?(?:complete|full|entire)"
     r"(?: (?:tv )?(?:series|collection|seasons?|pack))?"
     r"|(?:mini|tv|limited)[ -]?series|all seasons|batch|int[ée]grale|все с(?:езоны|ерии)"
-    r"|полный(?: сезон)?|(?:мини-)?сериал)$",
+    r"|полный(?: сезон)?|(?:мини-)?сериал|(?:the )?final season)$",
     re.I,
+)
+_LANGUAGE_TAGS = re.compile(
+    r"(?: (?:RUS|ENG|UKR|MULTi|DUAL"
+    r"|(?i:\((?:dub(?:bed)?|sub(?:bed)?|uncut|uncensored|rus|eng)\))))+$"
 )
 _LEADING_TAGS = re.compile(r"(?:\s*(?:\[[^\]]*\]|【[^】]*】|www\.\S+ -)[ .-]*)*")
 _BRACKET = re.compile(r"\[([^\]]*)\]")
@@ -168,4 +172,4 @@ def _holds_mark(title: str) -> bool:
 
 
 def _trim(title: str) -> str:
-    return _PACK_WORDS.sub("", _PACK_WORDS.sub("", title))
+    return _PACK_WORDS.sub("", _PACK_WORDS.sub("", _LANGUAGE_TAGS.sub("", title)))

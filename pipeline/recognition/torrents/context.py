@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pipeline.recognition.torrents.claims import Claim, read_claim
 from pipeline.recognition.torrents.hints import CHATTER, read_hint
 from pipeline.recognition.torrents.marks import read_mark, read_seasons
-from pipeline.recognition.torrents.titles import SMALL_WORDS, is_cyrillic, is_generic
+from pipeline.recognition.torrents.titles import SMALL_WORDS, is_cyrillic, is_generic, sounds
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
 
 _MAX_LINES = 40
@@ -42,6 +42,7 @@ _REQUEST = re.compile(
     r"(?:[,:!]\s*|\s+(?=[a-zа-я]))|(?:this|it|это|вот|мне|please|фильм|сериал)\b[\s,:!—-]*)+"
 )
 _DATED = re.compile(r"\w.{0,3}[(\[](?:19|20)\d\d\b| / |\w\.(?:19|20)\d\d\.|\bS\d\d", re.I)
+_LIST_BREAK = re.compile(r"[()\[\]|;+]|^\W*\d{1,2}[.)] ")
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,20 @@ def read_context(context: str) -> Context:
     if not aside.title and guess:
         aside = replace(aside, name=guess, others=tuple(guess.split(" / ")))
     return Context(said, aside, season, guess)
+
+
+def read_listed(context: str) -> dict[tuple[str, ...], str]:
+    """Each Russian phrase that may be a title, by its sounds: its original if given, or itself."""
+    listed: dict[tuple[str, ...], str] = {}
+    for line in context.strip().splitlines()[:_MAX_LINES]:
+        for piece in _LIST_BREAK.split(unicodedata.normalize("NFC", line[:_MAX_LINE])):
+            for item in (piece, *re.split(r"[,:] ", piece)):
+                titles = [title.strip(' «»"•*-—,.') for title in item.split(" / ")]
+                paired = len(titles) == 2 and not is_cyrillic(titles[1])
+                paired = paired and not is_generic(titles[1])
+                for title in filter(is_cyrillic, titles):
+                    listed.setdefault(sounds(title), titles[1] if paired else title)
+    return listed
 
 
 def _is_release_name(line: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pipeline.recognition.model import Release
 from pipeline.recognition.torrents.claims import Claim, read_claim
-from pipeline.recognition.torrents.context import read_context
+from pipeline.recognition.torrents.context import read_context, read_listed
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.hints import Wishes
 from pipeline.recognition.torrents.words import TECHNICAL
@@ -20,6 +21,11 @@ class Evidence:
     label: Claim  # the magnet's own name for the torrent, where that differs
     mentioned_season: int | None
     guess: str
+    context: str
+
+    @cached_property
+    def listed_titles(self) -> dict[tuple[str, ...], str]:
+        return read_listed(self.context)
 
     @property
     def claims(self) -> tuple[Claim, ...]:
@@ -69,4 +75,5 @@ def gather(release: Release, top: str, files: list[File], wishes: Wishes) -> Evi
         label=replace(label, firm=False),
         mentioned_season=context.season,
         guess=context.guess,
+        context=release.context,
     )

@@ -23,11 +23,17 @@ from pipeline.recognition.torrents.groups import (
 )
 from pipeline.recognition.torrents.identity import doubt_years, identify
 from pipeline.recognition.torrents.marks import Mark
-from pipeline.recognition.torrents.titles import capitalised, is_cyrillic, same
-from pipeline.recognition.torrents.words import COLLECTION, TECHNICAL, YEAR, resolution, words
+from pipeline.recognition.torrents.titles import capitalised, same, sounds
+from pipeline.recognition.torrents.transliteration import is_transliterated, restore
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, blank, resolution, words
 
 _MAX_PARSED = 30  # films of a collection that get the name parsers; more get the quick reader
 _TRAILER = re.compile(r"\b(?:trailer|teaser|трейлер|тизер)\b", re.I)
+_NUMBER_AFTER_YEAR = re.compile(
+    r"(?:19|20)\d\d[ .)\]-]{1,3}(?:0\d{1,2}|(?!480|576|720)[1-9][0-2]\d"
+    r"|(?:part|pt|round|week|day|часть)[ .]?\d{1,2})(?![^\W_])",
+    re.I,
+)
 _VIDEO_DISC = re.compile(r"blu-?ray|\bbd|dvd|\buhd\b|\d{3,4}[pi]\b|\bpal\b|ntsc", re.I)
 
 
@@ -72,8 +78,8 @@ def film_of_many(
         title, others = claim.title, claim.others
     elif claim.title and claim.year == year and not re.search(r"\d|\b[IVX]+\b|(?i:part)", title):
         title = claim.title
-    if not quick:
-        title, others = _as_the_context_has_it(title, others, evidence)
+    if not others and (restored := restore(title, evidence)) != title:
+        title, others = restored, (title,)
     told = next((file.told for file in files if file.told.title or file.told.year), None)
     if told and told.title:
         title, others = told.title, ()
@@ -82,6 +88,12 @@ def film_of_many(
         draft.doubts.append(
             text("“{name}” has no year. Give its title and year", name=shown(files[0].name))
         )
+    elif not (others or (told and told.title)) and is_transliterated(title, evidence):
+        draft.doubts += [
+            text("“{name}” seems to be a transliteration. Give its title", name=shown(file.name))
+            for file in files[:1]
+            if file.linkable
+        ]
     return Work(
         kind="movie", title=capitalised(title) or files[0].name, year=year, other_titles=others
     )
@@ -89,21 +101,6 @@ def film_of_many(
 
 def _own_name(file: File) -> str:
     return file.folders[-1] if file.folders and len(words(file.stem)) < 2 else file.stem
-
-
-def _as_the_context_has_it(
-    title: str, others: tuple[str, ...], evidence: Evidence
-) -> tuple[str, tuple[str, ...]]:
-    """Undo a transliteration by the collection's own title: "Brat 2" in "Брат: Дилогия"."""
-    found = re.fullmatch(r"(.+?)((?: (?:\d{1,2}|[IVX]{1,4}))?)", title)
-    for claim in (evidence.said, evidence.top):
-        known = [COLLECTION.sub("", known).strip(" :.,-()") for known in claim.titles]
-        for russian in filter(is_cyrillic, known):
-            if found and not is_cyrillic(title) and same(found[1], russian):
-                main = russian if is_cyrillic(known[0]) else known[0]
-                if not same(found[1], main) or main == russian:
-                    return main + found[2], (title, *others)
-    return title, others
 
 
 def _group(main: list[File], evidence: Evidence) -> tuple[list[list[File]], list[File]]:
@@ -129,11 +126,18 @@ def _group(main: list[File], evidence: Evidence) -> tuple[list[list[File]], list
         beside = largest[keys[file]] if file in keys else main[0].size
         told = file.told.title or file.told.year
         twin = file.stem == main[0].stem or (file in keys and _differ_in_size(file, main[0]))
-        if nameless and is_small(file, beside) and not (disc_number(file) or told or twin):
+        small = is_small(file, beside) or (file not in keys and _is_set_aside(file, main[0]))
+        if nameless and small and not (disc_number(file) or told or twin):
             extras.append(file)
         else:
             groups[keys.get(file, file) if apart else None].append(file)
     return [sorted(files, key=lambda file: file.path) for files in groups.values()], extras
+
+
+def _is_set_aside(file: File, film: File) -> bool:
+    """A shorter video in a subfolder beside a named film, whatever the folder's language."""
+    below = len(file.folders) > len(film.folders) and not resolution(*file.folders)
+    return below and bool(film_key(film)) and file.size * 2 < film.size
 
 
 def _differ_in_size(one: File, other: File) -> bool:
@@ -174,12 +178,26 @@ def _one_film(draft: Draft, files: list[File], evidence: Evidence) -> Work:
         )
     if _TRAILER.search(file.stem) and not _TRAILER.search(work.title):
         draft.doubts.append(text("“{name}” looks like a trailer", name=shown(file.name)))
+    if len(files) == 1 and not evidence.says_film and _has_stray_number(file, work):
+        draft.doubts.append(
+            text(
+                "“{name}” has a number after the year. Is it a film, or an episode?",
+                name=shown(file.name),
+            )
+        )
+        draft.candidates.append(work.model_copy(update={"kind": "series"}))
     described = " ".join((file.path, *(claim.name for claim in evidence.claims)))
     if file.extension == "iso" and not _VIDEO_DISC.search(described.replace("_", " ")):
         draft.doubts.append(
             text("Nothing says that “{name}” is a video disc", name=shown(file.name))
         )
     return work
+
+
+def _has_stray_number(file: File, work: Work) -> bool:
+    """ "Title.2014.305" is an episode, and "Title.2020.Part.3" at best a piece of a film."""
+    found = _NUMBER_AFTER_YEAR.finditer(blank(TECHNICAL, file.stem))
+    return any(number[0].startswith(str(work.year)) for number in found)
 
 
 def _reads_plainly(claim: Claim) -> bool:
@@ -201,9 +219,18 @@ def _film_claim(name: str) -> Claim:
 
 def _years_clash(one: Claim, other: Claim) -> bool:
     """A festival's year and a release's differ by one; so do a film's and its sequel's."""
+    if any(same(f"{other.title} {other.year}", title) for title in one.titles):
+        return False  # "Wonder.Woman.1984.WEB-DL" gives no year
     apart = abs((one.year or 0) - (other.year or 0))
     one_title = any(same(ours, theirs) for ours in one.titles for theirs in other.titles)
     return apart > 1 or (apart == 1 and not one_title)
+
+
+def _are_namesakes(files: list[File]) -> bool:
+    """Versions start with one word, or have no words but their tags: "Heat.1080p", "720p"."""
+    starts = {sounds(TECHNICAL.sub("", film_name(file) or file.stem))[:1] for file in files}
+    tagged = all(resolution(file.stem, *file.folders) for file in files)
+    return tagged or len(starts - {()}) < 2
 
 
 def _place(
@@ -225,7 +252,7 @@ def _place(
     elif counted == [(number,) for number in range(1, len(files) + 1)]:
         numbers = {file: marks[file].episodes[0] for file in files}
     elif len(wanted := [file for file in files if file.linkable]) > 1:
-        found = version_labels(wanted)
+        found = version_labels(wanted) if _are_namesakes(wanted) else None
         if found is None:
             draft.doubts.append(
                 text(

@@ -3,9 +3,10 @@
 import re
 
 from pipeline.i18n import text
+from pipeline.recognition.torrents.claims import split_year
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.files import FORMS, VOLUME, File, Form
-from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
+from pipeline.recognition.torrents.words import TECHNICAL, YEAR, spaced, words
 
 _BAIT = re.compile(
     r"codec|player|setup|install|unlock|decrypt|\bplay\b|watch|кодек|плеер|установ|смотреть", re.I
@@ -24,7 +25,7 @@ _LITTLE = 50 << 20  # bytes: notes, pictures and fonts come to less
 _ODD_ARCHIVES = {"zipx", "arj", "lzh", "ace", "cab"}  # no release is packed so; malware is
 
 
-def check_hazards(draft: Draft, files: list[File], main: list[File]) -> bool:
+def check_hazards(draft: Draft, files: list[File], main: list[File], top: str) -> bool:
     """Note fakes and archives, given the main videos. True if a doubt was raised."""
     before = len(draft.doubts)
     largest = max((file.size for file in main), default=0)
@@ -39,7 +40,7 @@ def check_hazards(draft: Draft, files: list[File], main: list[File]) -> bool:
             draft.skipped[file] = archive
             if file.extension in _ODD_ARCHIVES and _poses_as_video(file):
                 _warn(draft, file)
-            elif file.linkable and not _COMPANION.search("/".join((*file.folders, file.stem))):
+            elif file.linkable and not _is_companion(file, top):
                 packed.append(file)
         elif file.extension in ("txt", "url", "html", "htm") and _is_bait_note(file, main):
             _warn(draft, file)
@@ -68,6 +69,14 @@ def check_bulk(draft: Draft, files: list[File]) -> None:
     )
     if rest > max(linked, _LITTLE):
         draft.doubts.append(text("Most of this torrent is not video. Is it a film or a series?"))
+
+
+def _is_companion(file: File, top: str) -> bool:
+    """Whether an archive holds fonts, scans or the like. A word of the title does not say so."""
+    title = words(split_year(spaced(top))[0])
+    own = (words(name) for name in (*file.folders, file.stem))
+    rest = (name[len(title) :] if name[: len(title)] == title else name for name in own)
+    return any(_COMPANION.search(" ".join(name)) for name in rest)
 
 
 def _poses_as_video(file: File) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline.i18n import text
 from pipeline.recognition.model import Kind, Work
 from pipeline.recognition.torrents.claims import Claim
+from pipeline.recognition.torrents.doubts import UNNAMED, different_works
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.titles import (
@@ -17,9 +18,8 @@ from pipeline.recognition.torrents.titles import (
     same,
     sounds,
 )
-from pipeline.recognition.torrents.words import words
+from pipeline.recognition.torrents.words import RUSSIAN_MADE, words
 
-_RUSSIAN_MADE = re.compile(r"\b(?:Россия|СССР|Украина|Беларусь|Казахстан|РУ)\b")
 _SCENE_FILE = re.compile(r"[a-z0-9]+-[a-z0-9]|[a-z0-9]+[. -](?:s?\d|cd)")
 _MAX_TITLES = 8
 
@@ -62,7 +62,7 @@ def identify(draft: Draft, kind: Kind, evidence: Evidence, inner: list[Claim]) -
         return _as_told(wanted, ranked)
     titled = [claim for claim in ranked if claim.title]
     if not titled:
-        draft.doubts.append(text("Nothing names the film or series. Send its title"))
+        draft.doubts.append(UNNAMED)
         placeholder = evidence.guess or top.name or evidence.label.name or "Untitled"
         return Identity(placeholder, (), tuple(ranked), named=False)
 
@@ -82,13 +82,7 @@ def identify(draft: Draft, kind: Kind, evidence: Evidence, inner: list[Claim]) -
 
 
 def doubt_titles(draft: Draft, kind: Kind, one: Claim, other: Claim) -> None:
-    draft.doubts.append(
-        text(
-            "“{one}” and “{other}” name different works. Pick the right one",
-            one=shown(one.name),
-            other=shown(other.name),
-        )
-    )
+    draft.doubts.append(different_works(one.name, other.name))
     draft.candidates.append(_identity(other, []).work(kind, other.year, None))
 
 
@@ -146,7 +140,7 @@ def _merge(best: Claim, claim: Claim, kind: Kind) -> Claim | None:
 
     # A Russian title and a Latin one: nothing but the year can show that they are one work's.
     russian, latin = (best, claim) if is_cyrillic(best.title) else (claim, best)
-    if russian.tracker and (not same_year or _RUSSIAN_MADE.search(russian.name)):
+    if russian.tracker and (not same_year or RUSSIAN_MADE.search(russian.name)):
         return None  # a tracker gives a foreign work's original title too
     return replace(latin, others=(*latin.others, *(russian.titles if same_year else ())))
 

@@ -5,18 +5,28 @@ from statistics import median_high
 
 from pipeline.i18n import text
 from pipeline.recognition.model import Kind
+from pipeline.recognition.torrents.doubts import UNCLEAR_KIND
 from pipeline.recognition.torrents.draft import Draft
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.files import File
-from pipeline.recognition.torrents.groups import film_key, is_small, read_parts
-from pipeline.recognition.torrents.marks import Mark, read_seasons, read_special
+from pipeline.recognition.torrents.groups import FilmKey, film_key, is_small, read_parts
+from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
 from pipeline.recognition.torrents.siblings import lone_mark
-from pipeline.recognition.torrents.words import COLLECTION, YEAR, words
+from pipeline.recognition.torrents.words import COLLECTION, YEAR, spaced, words
 
 _TITLE_EPISODE = re.compile(r"(?:episode|эпизод)[ .]\d|\d+[xх]\d+", re.I)
-_LESSONS = re.compile(
-    r"\b(?:udemy|coursera|tutorials?|lessons?|lectures?|урок\w*|лекци\w+)\b", re.I
+_NOT_A_SERIES = re.compile(
+    r"\b(?:udemy|coursera|tutorials?|lessons?|lectures?|course|webinars?|concert|live[ .](?:at|in)"
+    r"|music[ .]videos|урок\w*|лекци\w+|(?:видео)?курс|вебинар\w*|концерт|клипы)\b",
+    re.I,
 )
+_SERIAL = re.compile(r"сериал|сезон|series|season|\[(?:tv|тв)\b|серии: ", re.I)
+_LENGTH = re.compile(
+    r"(?<![\d-])\b(?:[23](?:-?х)?|две|три|двух|тр[её]х)[ -]?сери(?:и\b(?! из)|ях|йн)", re.I
+)
+_TOTAL = re.compile(r"\b(?:из|з|iz|of)[ .]0?(\d+)\b", re.I)
+_LAST_SOVIET_YEAR = 1991
+_NUMBERED_FILM = re.compile(r"\b(?:movie|film|фильм)\W*$|\bgekijouban\b", re.I)
 _FILM_SIZE = 4 << 30
 _MAX_PARTS = 3
 _MAX_SEQUELS = 12
@@ -32,6 +42,8 @@ def choose_kind(
     if {bool(file.told.title) for file in main if file.linkable} == {True}:
         return "movie"
 
+    if kind := _film_in_episodes(draft, main, evidence):
+        return kind
     spelt = [mark for file, mark in marks.items() if not mark.bare and not _in_title(file, mark)]
     folders = {folder for file in main for folder in file.folders}
     if (
@@ -50,7 +62,32 @@ def choose_kind(
         return _one_video(draft, main[0], bool(spelt), evidence)
     if len(large) == 1 and large[0] not in marks and len(marks) < _MAX_PARTS:
         return "movie"
+    if len(large) == 1 and large[0] in marks and large[0].size > _FILM_SIZE:
+        draft.doubts.append(UNCLEAR_KIND)  # a ripped disc's titles: "t00" is the film
+        return "movie"
     return _several_videos(draft, main, marks, spelt, evidence)
+
+
+def _film_in_episodes(draft: Draft, main: list[File], evidence: Evidence) -> Kind | None:
+    """Soviet films come in two or three "серии". None where nothing suggests such a film."""
+    parts = read_parts(main) if len(main) <= _MAX_PARTS else None
+    if not parts or not parts.as_episodes or evidence.says_film:
+        return None
+    names = [*(claim.name for claim in evidence.claims), *(spaced(file.path) for file in main)]
+    described = "\n".join(names)
+    if _SERIAL.search(described) or any(map(read_seasons, names)):
+        return None
+    if any(int(total) != len(main) for total in _TOTAL.findall(described)):
+        return None
+    years = [int(year) for year in YEAR.findall(described)]
+    soviet = "СССР" in described or (bool(years) and max(years) <= _LAST_SOVIET_YEAR)
+    # A tracker lists a series' episodes as a range, and gives a film's as its length: "2 серии".
+    as_length = bool(_LENGTH.search(described))
+    if not as_length and not (soviet and len(main) == 2):
+        return None
+    if not (as_length and soviet and len(main) == 2):
+        draft.doubts.append(UNCLEAR_KIND)
+    return "movie" if soviet else "series"
 
 
 def _shares_year(file: File, evidence: Evidence) -> bool:
@@ -72,8 +109,12 @@ def _one_video(draft: Draft, file: File, spelt: bool, evidence: Evidence) -> Kin
     if evidence.says_film and (mark is None or in_title):
         return "movie"
     if mark and (spelt or file.stem[mark.start] == "0" or not YEAR.search(file.stem, mark.end)):
-        if evidence.rules_out_series and not mark.date:
+        if mark.bare and _NUMBERED_FILM.search(file.stem, 0, mark.start):
+            draft.doubts.append(UNCLEAR_KIND)
+        elif evidence.rules_out_series and not mark.date:
             draft.doubts.append(text("The text describes a film, but the files are episodes"))
+        return "series"
+    if (folder := read_mark(evidence.top.name)) and folder.date and not evidence.says_film:
         return "series"
     special = read_special(file.stem)
     undated = not film_key(file) and not evidence.top.year
@@ -85,7 +126,6 @@ def _one_video(draft: Draft, file: File, spelt: bool, evidence: Evidence) -> Kin
 def _several_videos(
     draft: Draft, main: list[File], marks: dict[File, Mark], spelt: list[Mark], evidence: Evidence
 ) -> Kind:
-    unclear = text("The numbered files could be episodes, films or parts of one film. Say which")
     keys = {key for file in main if (key := film_key(file))}
     years = {year for _, year in keys}
     fansub = all(file.stem.startswith("[") and lone_mark(file) for file in marks) and bool(marks)
@@ -98,7 +138,7 @@ def _several_videos(
         if parts.on_discs or (len(main) == 2 and (evidence.says_film or not parts.as_episodes)):
             return "movie"
         if len(main) == _MAX_PARTS and (evidence.says_film or not parts.as_episodes):
-            draft.doubts.append(unclear)
+            draft.doubts.append(UNCLEAR_KIND)
             return "movie"
         return "series"
     if spelt:
@@ -107,7 +147,11 @@ def _several_videos(
         # Cartoons come numbered, each with its year, as the films of a collection do.
         long_list = len(marks) > _MAX_SEQUELS or any(f.stem.startswith("00") for f in marks)
         if long_list and counted and not any(COLLECTION.search(c.name) for c in evidence.claims):
-            draft.doubts.append(unclear)
+            draft.doubts.append(UNCLEAR_KIND)
+        elif len(years) == 1 and _share_a_start(keys) and not evidence.says_collection:
+            draft.doubts.append(
+                text("The files could be films, or episodes with no numbers. Say which")
+            )
         return "movie"
     if not marks:
         is_dated = keys or any(claim.year for claim in evidence.claims)
@@ -116,9 +160,14 @@ def _several_videos(
         return "movie"
 
     if _could_be_films(main, marks, evidence, counted):
-        draft.doubts.append(unclear)
+        draft.doubts.append(UNCLEAR_KIND)
         return "movie" if evidence.says_collection else "series"
     return "series"
+
+
+def _share_a_start(keys: set[FilmKey]) -> bool:
+    """A franchise does not bring out three films in one year; a series names its episodes so."""
+    return len(keys) > 2 and len({title[:1] for title, _ in keys}) == 1
 
 
 def _could_be_films(
@@ -127,7 +176,7 @@ def _could_be_films(
     """Whether bare numbers, with no word of a series anywhere, may count something else."""
     if evidence.says_collection and len(main) <= _MAX_SEQUELS:
         return True
-    if _LESSONS.search(evidence.top.name) or evidence.rules_out_series:
+    if _NOT_A_SERIES.search(evidence.top.name) or evidence.rules_out_series:
         return True
     dated = any(claim.year for claim in evidence.claims) or film_key(main[0])
     if counted and len(main) == 2 and dated:

@@ -8,25 +8,27 @@ from functools import lru_cache
 from pipeline.recognition.torrents.words import TECHNICAL, blank
 
 _MAX_SPAN = 60  # episodes in one file, or seasons in one name
-_SEASON = r"(?:seasons?|сезон(?:ы|и|а)?|se[zs]on[iy]?|saison|staffel|temporada|stagione)"
+_FOREIGN_SEASON = r"saisons?|staffeln?|temporadas?|stagion[ei]|seizoen|s[äæe]song?|kausi|[ée]vad"
+_SEASON = rf"(?:seasons?|сезон(?:ы|и|а)?|se[zs]on[iy]?|{_FOREIGN_SEASON})"
 _EPISODE = (
-    r"(?:episodes?|episodio|эпизод|епізод|сери[яи]|серія|выпуск|випуск|seri[jyi]?[aj]a?|seri[iy]"
-    r"|vypusk|folge|cap[ií]tulo)"
+    r"(?:[eé]pisodes?|epis[oó]dio|эпизод|епізод|сери[яи]|серія|выпуск|випуск|seri[jyi]?[aj]a?|seri[iy]"
+    r"|vypusk|folge|cap[ií]tulo|aflevering|avsnitt|odcinek|odc|puntata|b[öo]l[üu]m)"
 )
 _GAP = r"[ .:№#-]{0,3}"
 _END = r"(?:v\d)?(?![^\W_])"
 
 _BOTH = re.compile(
-    r"(?<![^\W\d])(?:s|se|season)[ .]?(?P<season>\d{1,2}|(?:19|20)\d\d)[ .x-]{0,3}[eе]p?[ .]?"
-    r"(?P<episode>\d{1,4})(?!\d)",
+    r"(?<![^\W\d])(?:s|se|season|[tс](?=\d\d?[eеэ]\d))[ .]?(?P<season>\d{1,2}|(?:19|20)\d\d)"
+    r"[ .x-]{0,3}[eеэ]p?[ .]?(?P<episode>\d{1,4})(?!\d)",
     re.I,
 )
 _CROSS = re.compile(
     r"(?<![^\W_])s?(?P<season>\d{1,2})[xх×](?P<episode>(?!26[45])\d{2,3})(?![\dp])", re.I
 )
 _NEXT = re.compile(
-    r"(?:(?P<joint>[ .+&,-]{0,3})(?:s\d{1,2}[ .]?ep?|ep?|(?:\d{1,2})?[xх](?!26[45]))"
-    r"|(?P<bare>[-–+&]| (?=0\d)| ?& ?))(?P<episode>\d{1,4})(?=[eExх]\d|v\d|\W|$)",
+    r"(?:(?P<joint>[ .+&,-]{0,3})(?:s\d{1,2}[ .]?ep?|ep?|(?:\d{1,2})?[xх](?!26[45])(?=\d\d))"
+    r"|(?P<bare>[-–+&~,]| (?=0\d)| ?& ?|(?:,| and| и| \+) (?=0\d)))"
+    r"(?P<episode>\d{1,4})(?=[eExх]\d|v\d|\W|$)",
     re.I,
 )
 _SHORT_EPISODE = re.compile(
@@ -46,6 +48,8 @@ _SEASON_FORMS = [
     for pattern in (
         rf"(?<![^\W_])s{_SPAN}(?![^\W_])",
         r"\b(\d{1,2})(?:st|nd|rd|th)[ .]season\b",
+        rf"\b(\d{{1,2}})(?:[ªº°ae]|[èe]me|[èe]?re|\.(?= ))[ .]?"
+        rf"(?:{_FOREIGN_SEASON})\b(?![ .]\d\d?\b)",
         rf"(?<![^\W_]){_SPAN}(?:-?[ыо]?й)?[ .-]?(?:сезон(?:ы|и|а)?|se[zs]on[iy]?)\b",
         rf"\b(?:{_SEASON}|series)(?! - \d\d){_GAP}{_SPAN}(?![^\W_])",
         r"\b(?:tv|тв)[ -]?(\d)\b",
@@ -79,6 +83,8 @@ _DATES = [
     for pattern in (
         rf"{_YEAR}(?P<gap>[-. ]?)(?P<month>\d\d)(?P=gap)(?P<day>\d\d)",
         rf"(?P<day>\d\d)(?P<gap>[-. ])(?P<month>\d\d)(?P=gap){_YEAR}",
+        # With a figure short, but not a film's year and its sound channels: "2019.5.1".
+        rf"{_YEAR}(?P<gap>[-.])(?![1-7]\.[01]\b)(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",
         rf"(?P<day>\d\d?)(?:st|nd|rd|th)?[-. ]{_MONTH}[-., ]{{1,2}}{_YEAR}",
         rf"{_MONTH}[. ](?P<day>\d\d?)(?:st|nd|rd|th)?[., ]{{1,2}}{_YEAR}",
     )
@@ -148,7 +154,7 @@ def more_episodes(name: str, first: int, end: int) -> tuple[tuple[int, ...], int
         # A bare number that leaps is a title or a resolution: "S01E04-1984".
         if not 0 < number - episodes[-1] <= (3 if found["bare"] else _MAX_SPAN):
             break
-        is_range = (found["bare"] or found["joint"]).strip() in ("-", "–")
+        is_range = (found["bare"] or found["joint"]).strip() in ("-", "–", "~")
         episodes += range(episodes[-1] + 1, number + 1) if is_range else [number]
         end = found.end()
     return tuple(episodes), end

@@ -19,6 +19,10 @@ _SPECIALS_FOLDER = re.compile(
     r"(?:^| )(?:specials?|sps?|ovas?|oads?|спецвыпуск\w*|спешл\w*|спэшл\w*)(?: episodes)?$"
 )
 _FOLDER_NUMBER = re.compile(r"(?<!\d)(\d{1,2})\W*$")
+_LATER_SEASON = re.compile(
+    r"\b(?:final|last|new|финальный|последний|новый)[ .](?:season|сезон)\b", re.I
+)
+_SECOND_NUMBER = re.compile(r"(?:\W{1,3}| and | to | и )(\d{2,3})(?![^\W_])")
 _SHORTEST_SEASON = 10  # episodes, among series that number them straight through
 _NOT_A_SEASON = re.compile(r"dis[ck]|dvd|cd|vol|part|диск|часть|том", re.I)
 
@@ -50,6 +54,7 @@ def number_episodes(
     _split_hundreds(draft, free, evidence)
     _fill_seasons(draft, slots, evidence)
     _check_running_numbers(draft, free, evidence)
+    _check_second_numbers(draft, free, marks)
     return slots
 
 
@@ -104,6 +109,8 @@ def _find_specials(slots: dict[File, Slot], evidence: Evidence) -> None:
         # In "05 - A Special Day" the word belongs to the episode's title.
         if special and slot.episodes and not in_folder and not _is_tag(file, special, slot):
             special = None
+        if special and file.season_mark:
+            special = replace(special, start=min(special.start, file.season_mark.start))
         if special and special.episodes:
             specials[file] = Slot(0, special.episodes, start=special.start)
         elif in_folder:
@@ -224,7 +231,9 @@ def _fill_seasons(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> 
         slots[file].season = by_folder.get(file.folders, default)
     if by_folder or not any(slots[file].episodes and file.linkable for file in unknown):
         return
-    if len(stated) == 1 or (not stated and default == 1 and own <= {1}):
+    names = (unknown[0].stem, *unknown[0].folders, evidence.top.name, evidence.said.name)
+    first = default == 1 and own <= {1} and not any(map(_LATER_SEASON.search, names))
+    if len(stated) == 1 or (not stated and first):
         reason = (
             text("The files give no season, so it is {season}, as stated", season=default)
             if stated
@@ -248,6 +257,19 @@ def _numbered_folders(files: list[File], stated: tuple[int, ...]) -> dict[tuple[
             return {}
         seasons[folders] = int(found[1])
     return seasons if len(set(seasons.values())) == len(seasons) > 1 else {}
+
+
+def _check_second_numbers(draft: Draft, slots: dict[File, Slot], marks: dict[File, Mark]) -> None:
+    """In "05 - 06 Title" the 06 may open the title, unless the pack lacks just that episode."""
+    held = {(slot.season, number) for slot in slots.values() for number in slot.episodes}
+    for file, slot in slots.items():
+        found = file in marks and slot.episodes and _SECOND_NUMBER.match(file.stem, marks[file].end)
+        if found and file.linkable and len(slots) > 1:
+            number = int(found[1])
+            if number == slot.episodes[-1] + 1 and (slot.season, number) not in held:
+                draft.doubts.append(
+                    text("“{name}” may hold two episodes. Give its numbers", name=shown(file.name))
+                )
 
 
 def _check_running_numbers(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:

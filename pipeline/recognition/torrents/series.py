@@ -7,6 +7,7 @@ from dataclasses import replace
 from pipeline.i18n import text
 from pipeline.recognition.model import Entry, Role, Work
 from pipeline.recognition.torrents.claims import Claim, read_claim, read_prefix, split_year
+from pipeline.recognition.torrents.doubts import unproven_series
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence
 from pipeline.recognition.torrents.files import File
@@ -90,7 +91,8 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
             head = file.stem[: slot.start]
             if head not in heads:
                 title = split_year(head)[0]
-                heads[head] = () if is_generic(title, dated=not slot.bare) else sounds(title)
+                marked = not slot.bare or (head[0] == "[" and head.endswith(" - "))
+                heads[head] = () if is_generic(title, dated=marked) else sounds(title)
             if heads[head] and (slot.season != 0 or len(slots) == 1 or not spellings):
                 spellings[heads[head]].append(file)
     groups = sorted(
@@ -123,12 +125,7 @@ def _name_series(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> d
         return works
 
     if identity.named and not _is_vouched_for(identity, slots, evidence):
-        draft.doubts.append(
-            text(
-                "Little suggests that these are episodes of “{title}”. Are they?",
-                title=work.title,
-            )
-        )
+        draft.doubts.append(unproven_series(work.title))
     if claims and claims[0].title and evidence.said.title and not slots[groups[0][0]].bare:
         said, own = evidence.said, claims[0].title
         spin_off = any(_is_subtitle(extension(title, own)) for title in said.titles)
@@ -218,11 +215,18 @@ def _is_vouched_for(identity: Identity, slots: dict[File, Slot], evidence: Evide
     A title that the files themselves carry, written as one, is enough.
     """
     titled = [claim for claim in identity.claims if claim.title]
+    if identity.title.isdecimal() and any(slot.date for slot in slots.values()):
+        return bool(evidence.wishes.kind)  # the film "11.11.11.2011"
+    written_as_title = not all(claim.name.islower() for claim in titled)
     return bool(
         evidence.wishes.kind
         or len(titled) > 1
         or any(claim.firm for claim in titled)
-        or any(not slot.bare or f.stem[: slot.start][:2].istitle() for f, slot in slots.items())
+        or any(f.stem[: slot.start][:2].istitle() for f, slot in slots.items())
+        or any(
+            not s.bare and (written_as_title or (f.mark and f.mark.season))
+            for f, s in slots.items()
+        )
         or any(read_seasons(folder) for file in slots for folder in file.folders)
     )
 
@@ -284,12 +288,21 @@ def _check_against_claims(draft: Draft, slots: dict[File, Slot], evidence: Evide
     found = {n for file, slot in slots.items() if not file.told.episodes for n in slot.episodes}
     is_count = len(stated) == 1 and len(found) > 1
     answered = is_count or evidence.wishes.episodes or not own
-    if stated and found and len(seasons) == 1 and not stated & found and not answered:
-        draft.doubts.append(
-            text(
-                "The files are not the episodes that “{name}” lists", name=shown(evidence.said.name)
-            )
-        )
+    # A pack may have outgrown its description, but bare numbers beyond it may count anything.
+    bare = {n for file, slot in slots.items() if slot.bare and slot.season for n in slot.episodes}
+    beyond = len(stated) > 1 and max(bare & found, default=0) > max(stated)
+    if stated and found and len(seasons) == 1 and (beyond or not stated & found) and not answered:
+        _doubt_episodes(draft, evidence.said)
+    folder = read_mark(evidence.top.name)
+    named = set(folder.episodes) if folder and folder.season and len(slots) == 1 else set()
+    if named and found and not named & found and not answered:
+        _doubt_episodes(draft, evidence.top)
+
+
+def _doubt_episodes(draft: Draft, claim: Claim) -> None:
+    draft.doubts.append(
+        text("The files are not the episodes that “{name}” lists", name=shown(claim.name))
+    )
 
 
 def _place(

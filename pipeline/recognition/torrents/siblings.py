@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import islice
+from string import digits
 
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.marks import (
@@ -19,13 +20,13 @@ _CROSS = re.compile(r"\b(\d{1,2})[xх]$", re.I)
 _HALF = re.compile(r"[.,]5(?![\w.])")
 # Places where a number is an episode's even with no sibling to compare it with.
 _DASHED = re.compile(
-    r"(?: [-–—] |~ ?)(\d{2,4})(?:v\d|\.5|-\d{2,4})?(?= ?[\[(~]| [-–] | end|$)", re.I
+    r"(?: [-–—] |~ ?(?!\d+ - \d\d\b))(\d{2,4})(?:v\d|\.5|-\d{2,4})?(?= ?[\[(~]| [-–] | end|$)", re.I
 )
-_BRACKETED = re.compile(r"\[(\d{2,3})(?:v\d)?\]")
+_BRACKETED = re.compile(r"\[(\d{2,3})(?: ?v\d| ?end)?\]", re.I)
 _AFTER_GROUP = re.compile(r"(?: - | (?=0))(\d{1,3})(?:v\d)?(?= ?[\[(~]|$)")
 _PADDED = re.compile(r"(?<![^\W_])(0\d{1,2})(?:v\d)?(?![^\W_])")
 _GROUP = re.compile(r"^\[[^\]]*[^\W\d][^\]]*\]")
-_OPENING = re.compile(r"\d{1,3}(?=[. )-])")
+_OPENING = re.compile(r"\d{1,3}(?=[. )\]-]|$)")
 _MAX_NUMBERS = 6
 
 
@@ -67,19 +68,26 @@ def is_half(file: File, mark: Mark) -> bool:
 
 
 def _numbered_lists(files: list[File]) -> set[File]:
-    """Files of folders where all names open with a number and most spell out no episode.
+    """Files of folders where the names first differ in a number, and some spell out no episode.
 
-    There "03 - Episode 7" is the third.
+    There "03 - Episode 7" and "Title 03 - Part 1 of 2" are the third.
     """
     folders: dict[tuple[str, ...], list[File]] = defaultdict(list)
     for file in files:
         folders[file.folders].append(file)
     listed = set()
     for group in folders.values():
-        numbers = {found[0] for file in group if (found := _OPENING.match(file.stem))}
+        start = len(_shared_start([file.stem for file in group]).rstrip(digits))
+        numbers = {found[0] for file in group if (found := _OPENING.match(file.stem, start))}
         if len(numbers) == len(group) > 1 and not all(file.mark for file in group):
             listed.update(group)
     return listed
+
+
+def _shared_start(names: list[str]) -> str:
+    first, last = min(names), max(names)
+    differing = (index for index, letter in enumerate(first) if letter != last[index])
+    return first[: next(differing, None)]
 
 
 def _masked(file: File) -> str:

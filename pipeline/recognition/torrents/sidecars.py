@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pipeline.i18n import text
 from pipeline.recognition.model import Entry, Role
 from pipeline.recognition.torrents.bonus import is_extras_folder, is_sample_folder
-from pipeline.recognition.torrents.draft import Draft
+from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.files import File, Form
-from pipeline.recognition.torrents.groups import disc_number, film_key
+from pipeline.recognition.torrents.groups import disc_number, film_key, without_part
 from pipeline.recognition.torrents.marks import Mark, hide_seasons, read_mark, read_seasons
 from pipeline.recognition.torrents.numbering import folder_season
 from pipeline.recognition.torrents.siblings import lone_mark, padded_mark, read_marks
@@ -51,6 +51,14 @@ def place_sidecars(draft: Draft, files: list[File], videos: list[File], top: str
     tracks: dict[File, list[tuple[File, Track]]] = defaultdict(list)
     for file, match in matches.items():
         match = match or finder.by_place(file, marks.get(file))
+        if match is None and videos and _is_stray_dub(file, marks, top):
+            draft.doubts.append(
+                text(
+                    "It is not clear which video the audio track “{name}” goes with. "
+                    "Approve to leave it out",
+                    name=shown(file.name),
+                )
+            )
         if match is None or match.video not in draft.entries or not match.video.linkable:
             draft.skipped[file] = orphan
         else:
@@ -72,6 +80,7 @@ class _Finder:
         self._under: dict[Key, list[File]] = defaultdict(list)
         self._films: dict[object, list[File]] = defaultdict(list)
         self._titles = {word for work in draft.works[:50] for word in words(work.title)}
+        self._years = {work.year for work in draft.works}
         for video in videos:
             stem = tuple(words(video.stem))
             self._stems[stem].append(video)
@@ -106,8 +115,7 @@ class _Finder:
 
     def by_place(self, file: File, mark: Mark | None) -> _Match | None:
         """The video with the same episode number, or the only film around."""
-        outside = any(is_sample_folder(f) or is_extras_folder(f, self._top) for f in file.folders)
-        if outside or "sample" in words(file.stem)[-1:] or _is_music(file, file.stem):
+        if _is_aside(file, self._top):
             return None
         around = next(
             (
@@ -119,7 +127,12 @@ class _Finder:
         )
         rivals = self._by_number(file, mark)
         if rivals is None or (not self._episodes and not file.season_mark):
-            rivals = self._films.get(film_key(file), around) if film_key(file) else around
+            key = film_key(file)
+            # A track may name its film in another language, but not by another year.
+            stranger = (
+                key and self._films and not self._years & {None, *range(key[1] - 1, key[1] + 2)}
+            )
+            rivals = self._films.get(key, [] if stranger else around) if key else around
         if 1 < len(rivals) <= _MAX_RIVALS and (part := disc_number(file)):
             rivals = [video for video in rivals if self._entries[video].part == part]
         if len(rivals) != 1:
@@ -137,6 +150,7 @@ class _Finder:
             if folder not in match.video.folders
             and tuple(words(folder)) not in self._stems
             and not read_mark(folder)
+            and without_part(folder)
         ]
         around = [t for t in around if not t.label or not set(words(t.label)) <= self._titles]
         labels = [*(track.label for track in around), own.label if match.exact else ""]
@@ -153,7 +167,9 @@ class _Finder:
 
     def _by_number(self, file: File, mark: Mark | None) -> list[File] | None:
         outer = next(filter(None, map(read_mark, reversed(file.folders))), None)
-        if mark is None or mark.bare:
+        if _counts_tracks(file):
+            mark = outer
+        elif mark is None or mark.bare:
             mark = outer or mark or lone_mark(file) or padded_mark(file)
         if mark is None:
             return None
@@ -188,6 +204,24 @@ class _Finder:
             or (season is None and video.folders[-1:] and video.folders[-1] in theirs)
         ]
         return fitting[0] if len(fitting) == 1 else None
+
+
+def _counts_tracks(file: File) -> bool:
+    """Whether the name is a track's number and its language: "3_English.srt"."""
+    found = re.match(r"[1-9]\d?_([A-Z][a-z]{3,})\.", file.name)
+    return bool(found and read_track(found[1]).language)
+
+
+def _is_aside(file: File, top: str) -> bool:
+    """Whether the track is a sample's, an extra's or an album's."""
+    outside = any(is_sample_folder(f) or is_extras_folder(f, top) for f in file.folders)
+    return outside or "sample" in words(file.stem)[-1:] or _is_music(file, file.stem)
+
+
+def _is_stray_dub(file: File, marks: dict[File, Mark], top: str) -> bool:
+    """A numbered dub with no video is an absent episode's. One with no number is somebody's."""
+    numbered = file in marks or lone_mark(file) or padded_mark(file)
+    return file.form is Form.AUDIO and not (numbered or _is_aside(file, top))
 
 
 def _is_music(file: File, rest: str) -> bool:

@@ -19,7 +19,13 @@ _FOLDS = [
     )
 ]  # fmt: skip
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
-_SPELT = {"one": "1", "two": "2", "thre": "3", "pervaa": "1", "vtoraa": "2", "treta": "3"}  # folded
+_NUMERALS = (
+    "one один первая", "two два вторая", "three три третья", "four четыре", "five пять",
+    "six шесть", "seven семь", "eight восемь", "nine девять", "ten десять", "eleven одиннадцать",
+    "twelve двенадцать", "thirteen тринадцать", "fourteen четырнадцать", "fifteen пятнадцать",
+    "sixteen шестнадцать", "seventeen семнадцать", "eighteen восемнадцать",
+    "nineteen девятнадцать", "twenty двадцать",
+)  # fmt: skip
 _FILLERS = {"the", "a", "an", "and", "и", "i", "part", "часть", "chast", "vol", "volume"}
 SMALL_WORDS = {"a", "an", "and", "at", "for", "from", "in", "no", "of", "on", "the", "to", "with"}
 _GENERIC = re.compile(
@@ -32,7 +38,10 @@ _GENERIC = re.compile(
     r"|misc|разное|temp|tmp|test|output|out|export|uploads?|share|shared|backup|copy|копия|archive"
     r"|архив|unsorted|incoming|desktop|documents|pack|batch|release|rip|encode|img|vid|mov|dsc|dcim"
     r"|mvi|gopr|camera|volume|vol|mkv|avi|mp|t|s|e|of|watch|later|посмотреть|rutor|info|rutracker"
-    r"|org|kinozal|id)(?: |$))*"
+    r"|org|kinozal|id|nouveau dossier|neuer ordner|nueva carpeta|nuova cartella|nova pasta|nowy"
+    r"|nieuwe map|ny mapp|yeni klasör|нова|тека|新建文件夹|新しいフォルダー?|새 폴더|sans titre"
+    r"|sin título|unbenannt|téléchargements|descargas|завантаження|sort|sorted|recordings?|записи"
+    r"|screen|capture|whatsapp|telegram|usb|флешка|recovered|other|прочее|всякое)(?: |$))*"
 )
 # Before a year or a season, only these keep such words from being a title: "The Final 2010".
 _NEVER_A_TITLE = re.compile(
@@ -47,6 +56,16 @@ _HASH = re.compile(
 )
 
 
+def _fold(word: str) -> str:
+    word = "".join(c for c in unicodedata.normalize("NFKD", word.translate(_LATIN)) if c.isalnum())
+    for pattern, sound in _FOLDS:
+        word = pattern.sub(sound, word)
+    return word
+
+
+_SPELT = {_fold(word): str(n) for n, forms in enumerate(_NUMERALS, 1) for word in forms.split()}
+
+
 @lru_cache(maxsize=4096)
 def sounds(title: str) -> tuple[str, ...]:
     """The title's words, reduced to what stays the same from one spelling to another."""
@@ -54,11 +73,8 @@ def sounds(title: str) -> tuple[str, ...]:
     for word in words(re.sub("['’`]", "", title)):
         if word in _FILLERS:
             continue
-        word = _ROMAN.get(word, word).translate(_LATIN)
-        word = "".join(c for c in unicodedata.normalize("NFKD", word) if c.isalnum())
-        for pattern, sound in _FOLDS:
-            word = pattern.sub(sound, word)
-        found.append(_SPELT.get(word, word))
+        sound = _fold(_ROMAN.get(word, word))
+        found.append(_SPELT.get(sound, sound))
     return tuple(found) or tuple(words(title))
 
 

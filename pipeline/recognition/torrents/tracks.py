@@ -25,6 +25,8 @@ _KIND = re.compile(
     r"|external|full|complete|default|original|orig|srt|ass|vobsubs?|pgs|sup|idx|[dma]vo|vo|and|songs"
     r"|звук\w*|аудио\w*|дорожк\w+|озвуч\w+|дубляж|дублирован\w+|перевод\w*|субтитры|сабы|внешн\w+"
     r"|полные|оригинал\w*|многоголос\w+|закадров\w+|\dch|utf8?|cp1251"
+    r"|subt[ií]t\w+|sous|titres|untertitel|sottotitoli|legendas?|napisy|ondertitel\w*|titulky"
+    r"|altyaz\w+|undertext\w*|субтитри|доріжк\w|tonspur\w*|doblaje|字幕|音声"
 )
 _BRACKETED = re.compile(r"[\[({]([^\])}]*)[\])}]")
 
@@ -91,7 +93,7 @@ def _label(piece: str, languages: set[str], *, bracketed: bool) -> str:
         return ""
     if bracketed and not languages & set(words(piece)):
         return " ".join(piece.replace(".", " ").split())
-    number = re.match(r" ?\d+\b\+?", piece[own[-1].end() :])  # "Studio 18+"
+    number = re.match(r"(?: ?\d+\b)?[+!]?", piece[own[-1].end() :])  # "Studio 18+"
     label = piece[own[0].start() : own[-1].end() + (number.end() if number else 0)]
     return " ".join(label.replace(".", " ").split())
 

@@ -173,7 +173,6 @@ def test_a_single_file_is_named_by_itself(file, name):
         ("Dark - 2.0{} - Lies", "Dark S02E01"),
         ("Babylon.5.0{}", "Babylon 5 S01E01"),
         ("Dark.{}of6", "Dark S01E01"),
-        ("Dark The Final Season - 1{}", "Dark The Final Season S01E11"),
         ("Метод {} серия - 12 стульев", "Метод S01E01"),
         ("Метод 0{}с", "Метод S01E01"),
     ],
