@@ -17,12 +17,14 @@ log = structlog.get_logger()
 
 QBITTORRENT_SHARE = 0.02  # of its time, at most
 CHEAP_SECONDS = 0.05  # a listing this quick is mostly our own time, not qBittorrent's
+SLOWEST_ROW_SECONDS = 0.005  # twenty times the usual; any more is a login or a wait for our turn
 
 
 def discover(ctx: Context) -> None:
     began = time.monotonic()
     torrents = ctx.qbittorrent.marked().torrents
-    if (took := time.monotonic() - began) > CHEAP_SECONDS:
+    took = min(time.monotonic() - began, len(torrents) * SLOWEST_ROW_SECONDS)
+    if took > CHEAP_SECONDS:
         ctx.live.rest("discover", took / QBITTORRENT_SHARE)
 
     owner_of = ctx.store.owners.of([key for torrent in torrents for key in torrent.keys])

@@ -66,9 +66,13 @@ def await_shown(
     ctx: Context, download: Download, shown: Callable[[Torrent | None], bool]
 ) -> Torrent | None:
     """Look until qBittorrent shows a command's result, or plainly will not."""
-    waited, pause = 0.0, 0.002
+    waited, pause, hard_look_at = 0.0, 0.002, 0.2
     while True:
-        torrent = look_hard(ctx, download) if waited > 0.2 else look(ctx, download)
+        if waited > hard_look_at:
+            hard_look_at *= 4  # a full listing makes a slow qBittorrent slower
+            torrent = look_hard(ctx, download)
+        else:
+            torrent = look(ctx, download)
         if shown(torrent) or waited >= SHOW_SECONDS:
             return torrent
         ctx.sleep(pause)

@@ -44,17 +44,21 @@ class Lifecycle(RuleBasedStateMachine):
         manner=manners,
         stage=st.integers(0, 6),
         twin=st.booleans(),
+        dies=st.sampled_from([False, False, True]),
     )
-    def begin(self, about, link, manner, stage, twin):
+    def begin(self, about, link, manner, stage, twin, dies):
         """Races need company, so most runs are about one torrent, and start part-way."""
         self.links = [name for name in LINKS if name.startswith(about)]
         self.submit(link, manner, 0)
         if twin and about == "hybrid v":
             self.submit(link + 1, manner, 0)
             stage //= 3
-        for _ in range(stage):
+        for _ in range(stage // 3 if dies else stage):
             self.world.tick()
             self.seed(0, 1)
+        if dies:
+            self.tick(5)
+            self.seed(0, stage % 3)
 
     # People
 

@@ -1,11 +1,12 @@
 """Orders of events too rare to leave to chance. Each also ends with the machine's checks."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from pipeline import commands
-from pipeline.actors import plan
+from pipeline.actors import discover, plan
 from pipeline.clients.qbittorrent import Unreachable
 from pipeline.i18n import text
 from pipeline.library.roots import MARKER
@@ -87,6 +88,12 @@ def test_rule_15_a_late_add_is_stopped_though_the_look_that_missed_it_was_slow(s
     assert scene.world.qb.entries[0].stopped_by == "magshelf"
 
 
+def test_an_add_that_is_slow_to_show_costs_few_full_listings(scene):
+    scene.submit(scene.links[::-1].index("film magnet"), "very late", 99)
+    assert scene.world.qb.full_listings == 3
+    scene.comes_to_rest()
+
+
 def test_rule_15_a_torrent_is_not_adopted_before_its_cancel_is_settled(scene):
     scene.send("film magnet")
     scene.world.qb.add_by_hand(LINKS["film magnet"])
@@ -125,6 +132,19 @@ def test_rule_19_a_twins_stop_that_is_under_way_does_not_halt_the_keeper(scene, 
     scene.seed(0, 2)
     scene.comes_to_rest()
     assert scene.states() == ["cancelled", "done"]
+
+
+@pytest.mark.parametrize(("listed", "rests"), [(1, []), (1000, [pytest.approx(100)])])
+def test_rule_20_discover_rests_after_a_slow_listing_only_if_it_was_long(
+    scene, monkeypatch, listed, rests
+):
+    scene.start("film magnet")
+    scene.world.qb.entries *= listed
+    rested = []
+    scene.world.live.rest = lambda _, seconds: rested.append(seconds)
+    monkeypatch.setattr(discover, "time", SimpleNamespace(monotonic=iter([0, 2]).__next__))
+    scene.world.go(scene.world.begin(("discover", None)))
+    assert rested == rests
 
 
 def test_rule_31_a_cancelled_relink_leaves_no_link(scene):
