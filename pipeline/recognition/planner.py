@@ -16,6 +16,7 @@ from pipeline.recognition.torrents.kinds import choose_kind
 from pipeline.recognition.torrents.series import place_series
 from pipeline.recognition.torrents.siblings import read_marks
 from pipeline.recognition.torrents.sidecars import place_sidecars
+from pipeline.recognition.torrents.two_parters import is_whole_film
 
 _FIRST_YEAR, _LAST_YEAR = 1870, 2100
 
@@ -87,7 +88,8 @@ def _place_main(
 ) -> list[File]:
     """Place the main videos, and return those that turn out to be extras."""
     if on_discs:
-        if (evidence.wishes.kind or ("series" if evidence.says_series else "movie")) == "series":
+        as_series = evidence.says_series and not is_whole_film(main[0], evidence)
+        if (evidence.wishes.kind or ("series" if as_series else "movie")) == "series":
             draft.doubts.append(text("Players show discs only as films, and this is a series"))
         return place_films(draft, main, {}, evidence)
     marks = read_marks(main)

@@ -11,6 +11,7 @@ from pipeline.recognition.model import Entry, Role
 from pipeline.recognition.torrents.draft import Draft
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.marks import hide_seasons, read_mark, read_seasons, read_special
+from pipeline.recognition.torrents.numbering import is_specials_folder
 from pipeline.recognition.torrents.titles import sounds
 from pipeline.recognition.torrents.words import TECHNICAL, YEAR, words
 
@@ -26,6 +27,7 @@ _PLAIN = (
     r"|(?:deleted|extended|alternate)(?: and \w+)? scenes?|special features|bloopers?|outtakes?"
     r"|gag reel|alternate endings?|бонус\w*|трейлер\w*|тизер\w*|фильм о фильме|о с[ъь][её]мках"
     r"|(?:удал[её]нные|вырезанные) сцены|доп\w* материал\w*|как снимал\w*|за кадром|trejler|treiler"
+    r"|omake|picture drama|(?:opening|ending) theme|опенинг\w*|эндинг\w*"
     r"|film o filme|dop\w* material\w*|bonusy"
 )
 _WORD = re.compile(
@@ -45,8 +47,8 @@ _FOLDER = re.compile(
     r"|клипы|разное|прочее)$"
 )
 _ANIME = re.compile(
-    r"(?<![^\W\d])nc[ -]?(?:op|ed)(?:[a-d]?\b|\d)|\bcreditless\b"
-    r"|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
+    r"(?<![^\W\d])nc[ .-]?(?:op|ed)(?:[a-d]?\b|\d)|\bcreditless\b"
+    r"|\bs\d{1,2}(?:op|ed)\d{0,2}[a-d]?\b|\b(?:clean|textless)[ .](?:op|ed|opening|ending)"
     r"|(?: - |\[)(?:op|ed|pv|cm|menu|opening|ending|preview|trailer|teaser) ?\d{0,2}[a-c]?(?:v\d)?"
     r"(?= ?[\[\](]|$)|^(?:op|ed|pv|cm) ?\d{0,2}$"
     r"|[ .](?-i:OP|ED|PV) ?\d{0,2}(?=[ .]?[\[(]|$)",
@@ -87,10 +89,13 @@ def sort_videos(videos: list[File], top: str, disc_size: int) -> Videos:
     typical = median_high([file.size for file in rest]) if rest else 0
     numbered = Counter((m.season, m.episodes, m.date) for f in rest if (m := f.mark))
     with_digits = sum(map(_has_digit, rest))
+    homes = {file.folders for file in rest if file.size >= typical and file.mark}
     for file in rest:
         mark = file.mark
         if mark and numbered[mark.season, mark.episodes, mark.date] == 1:
             is_extra = bool(_ANIME.search(file.stem[: mark.end]))
+        elif file.size * 5 < typical and not mark and _is_below_episodes(file, homes):
+            is_extra = True
         elif file.size * 2 > typical and _is_numbered_and_titled(file):
             is_extra = False
         elif with_digits > 1 and not _has_digit(file) and _opens_as_extra(file, top):
@@ -178,6 +183,16 @@ def _in_extras_folder(file: File, top: str) -> bool:
     mark, special = file.mark, read_special(file.stem)
     is_special = (mark and mark.season == 0) or (special and special.episodes)
     return not is_special or bool(_ANIME.search(file.stem))
+
+
+def _is_below_episodes(file: File, homes: set[tuple[str, ...]]) -> bool:
+    """Whether it lies in a side folder of the episodes' own, whatever that is called."""
+    if not file.folders or file.folders in homes or file.folders[:-1] not in homes:
+        return False
+    names = (file.folders[-1], file.stem)
+    return not any(read_seasons(n) or read_mark(n) or is_specials_folder(n) for n in names) and (
+        not read_special(file.stem)
+    )
 
 
 def _is_numbered_and_titled(file: File) -> bool:

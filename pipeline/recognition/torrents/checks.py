@@ -13,6 +13,7 @@ _JUNK = re.compile(
     r"\b(?:www|rutracker|rutor|kinozal|nnm-?club|eztv|rarbg|lostfilm|torrent\d+|multi-?subs?|repack"
     r"|dual[ -]audio|vostfr|\d{3,4}p|s\d\d(?:e\d\d)?)\b|^\S+[ .](?:com|org|net)[ .](?=[A-Z])"
     r"|(?<=. )(?:(?-i:OST)|soundtrack|саундтрек|rus|eng|ukr)$"
+    r"| 0\d - |^episode (?:\d|[ivx]{1,4})\b"  # a place in a collection
     # Two titles run together, one in each script.
     r"|[а-яё]{2} [а-яё]{3,}\W+[a-z]{2,} [a-z]{2}|[a-z]{2} [a-z]{3,}\W+[а-яё]{2,} [а-яё]{2}",
     re.I,

@@ -30,6 +30,7 @@ _PACK_WORDS = re.compile(
     r"|полный(?: сезон)?|(?:мини-)?сериал|(?:the )?final season)$",
     re.I,
 )
+_AIRED = re.compile(r"[ .,(-]+(?:эфир|выпуск|efir|vypusk)(?: от| ot)?$|(?<=\w\w) (?:от|ot)$", re.I)
 _LANGUAGE_TAGS = re.compile(
     r"(?: (?:RUS|ENG|UKR|MULTi|DUAL"
     r"|(?i:\((?:dub(?:bed)?|sub(?:bed)?|uncut|uncensored|rus|eng)\))))+$"
@@ -172,4 +173,6 @@ def _holds_mark(title: str) -> bool:
 
 
 def _trim(title: str) -> str:
-    return _PACK_WORDS.sub("", _PACK_WORDS.sub("", _LANGUAGE_TAGS.sub("", title)))
+    for ending in (_LANGUAGE_TAGS, _AIRED, _PACK_WORDS, _PACK_WORDS):
+        title = ending.sub("", title)
+    return title

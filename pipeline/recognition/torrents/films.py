@@ -20,6 +20,7 @@ from pipeline.recognition.torrents.groups import (
     version_labels,
     without_indexes,
     without_part,
+    words_after_year,
 )
 from pipeline.recognition.torrents.identity import doubt_years, identify
 from pipeline.recognition.torrents.marks import Mark
@@ -127,11 +128,22 @@ def _group(main: list[File], evidence: Evidence) -> tuple[list[list[File]], list
         told = file.told.title or file.told.year
         twin = file.stem == main[0].stem or (file in keys and _differ_in_size(file, main[0]))
         small = is_small(file, beside) or (file not in keys and _is_set_aside(file, main[0]))
-        if nameless and small and not (disc_number(file) or told or twin):
+        bonus = (nameless and small and not twin) or _is_named_bonus(file, main[0], evidence)
+        if bonus and not (disc_number(file) or told):
             extras.append(file)
         else:
             groups[keys.get(file, file) if apart else None].append(file)
     return [sorted(files, key=lambda file: file.path) for files in groups.values()], extras
+
+
+def _is_named_bonus(file: File, film: File, evidence: Evidence) -> bool:
+    """A small video with a year: "Making Heat (2005)" in "Heat (1995)", "Heat.1995.Documentary"."""
+    key = film_key(film)
+    if not key or not is_small(file, film.size) or not read_film(file.stem):
+        return False
+    if film_key(file) == key:
+        return bool(words_after_year(file.stem) - words_after_year(film.stem))
+    return evidence.top.year == key[1] and not evidence.says_collection
 
 
 def _is_set_aside(file: File, film: File) -> bool:

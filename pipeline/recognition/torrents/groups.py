@@ -7,7 +7,14 @@ from functools import lru_cache
 from pipeline.recognition.torrents.claims import split_year, tidy
 from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.titles import is_generic, sounds
-from pipeline.recognition.torrents.words import COLLECTION, TECHNICAL, YEAR, YEAR_RANGE, resolution
+from pipeline.recognition.torrents.words import (
+    COLLECTION,
+    TECHNICAL,
+    YEAR,
+    YEAR_RANGE,
+    resolution,
+    words,
+)
 
 FilmKey = tuple[tuple[str, ...], int]
 
@@ -16,7 +23,8 @@ _DISC = re.compile(
 )
 _PART = re.compile(
     r"\b(?:part|pt|часть|ч|chast'?|teil)[ .-]{0,2}0?([1-9]|i{1,3}|one|two|three|первая|вторая)\b"
-    r"|\b0?([1-9])(?:-?я)?[ .-]?(?:часть|chast|(?:of|из|iz)[ .]?\d)\b",
+    r"|\b0?([1-9])(?:-?я)?[ .-]?(?:часть|chast|(?:of|из|iz)[ .]?\d)\b"
+    r"|[\[(]([12])[- ]2[\])]",
     re.I,
 )
 _SERIYA = re.compile(
@@ -148,6 +156,14 @@ def version_labels(files: list[File]) -> list[str] | None:
         if len({label.casefold() for label in labels}) == len(files):
             return labels
     return None
+
+
+def words_after_year(name: str) -> set[str]:
+    """The words between a film's year and its tags, but for those of an edition."""
+    for pattern in _EDITIONS.values():
+        name = pattern.sub("", name)
+    rest = YEAR.split(TECHNICAL.split(name, maxsplit=1)[0])
+    return {word for word in words(rest[-1]) if len(word) > 3} if rest[1:] else set()
 
 
 def _edition(name: str) -> str:

@@ -12,7 +12,8 @@ from pipeline.recognition.torrents.files import File
 from pipeline.recognition.torrents.groups import FilmKey, film_key, is_small, read_parts
 from pipeline.recognition.torrents.marks import Mark, read_mark, read_seasons, read_special
 from pipeline.recognition.torrents.siblings import lone_mark
-from pipeline.recognition.torrents.words import COLLECTION, YEAR, spaced, words
+from pipeline.recognition.torrents.two_parters import film_in_episodes
+from pipeline.recognition.torrents.words import COLLECTION, YEAR, words
 
 _TITLE_EPISODE = re.compile(r"(?:episode|эпизод)[ .]\d|\d+[xх]\d+", re.I)
 _NOT_A_SERIES = re.compile(
@@ -20,12 +21,6 @@ _NOT_A_SERIES = re.compile(
     r"|music[ .]videos|урок\w*|лекци\w+|(?:видео)?курс|вебинар\w*|концерт|клипы)\b",
     re.I,
 )
-_SERIAL = re.compile(r"сериал|сезон|series|season|\[(?:tv|тв)\b|серии: ", re.I)
-_LENGTH = re.compile(
-    r"(?<![\d-])\b(?:[23](?:-?х)?|две|три|двух|тр[её]х)[ -]?сери(?:и\b(?! из)|ях|йн)", re.I
-)
-_TOTAL = re.compile(r"\b(?:из|з|iz|of)[ .]0?(\d+)\b", re.I)
-_LAST_SOVIET_YEAR = 1991
 _NUMBERED_FILM = re.compile(r"\b(?:movie|film|фильм)\W*$|\bgekijouban\b", re.I)
 _FILM_SIZE = 4 << 30
 _MAX_PARTS = 3
@@ -42,7 +37,7 @@ def choose_kind(
     if {bool(file.told.title) for file in main if file.linkable} == {True}:
         return "movie"
 
-    if kind := _film_in_episodes(draft, main, evidence):
+    if kind := film_in_episodes(draft, main, evidence):
         return kind
     spelt = [mark for file, mark in marks.items() if not mark.bare and not _in_title(file, mark)]
     folders = {folder for file in main for folder in file.folders}
@@ -66,28 +61,6 @@ def choose_kind(
         draft.doubts.append(UNCLEAR_KIND)  # a ripped disc's titles: "t00" is the film
         return "movie"
     return _several_videos(draft, main, marks, spelt, evidence)
-
-
-def _film_in_episodes(draft: Draft, main: list[File], evidence: Evidence) -> Kind | None:
-    """Soviet films come in two or three "серии". None where nothing suggests such a film."""
-    parts = read_parts(main) if len(main) <= _MAX_PARTS else None
-    if not parts or not parts.as_episodes or evidence.says_film:
-        return None
-    names = [*(claim.name for claim in evidence.claims), *(spaced(file.path) for file in main)]
-    described = "\n".join(names)
-    if _SERIAL.search(described) or any(map(read_seasons, names)):
-        return None
-    if any(int(total) != len(main) for total in _TOTAL.findall(described)):
-        return None
-    years = [int(year) for year in YEAR.findall(described)]
-    soviet = "СССР" in described or (bool(years) and max(years) <= _LAST_SOVIET_YEAR)
-    # A tracker lists a series' episodes as a range, and gives a film's as its length: "2 серии".
-    as_length = bool(_LENGTH.search(described))
-    if not as_length and not (soviet and len(main) == 2):
-        return None
-    if not (as_length and soviet and len(main) == 2):
-        draft.doubts.append(UNCLEAR_KIND)
-    return "movie" if soviet else "series"
 
 
 def _shares_year(file: File, evidence: Evidence) -> bool:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pipeline.recognition.torrents.words import TECHNICAL, blank
@@ -27,7 +27,7 @@ _CROSS = re.compile(
 )
 _NEXT = re.compile(
     r"(?:(?P<joint>[ .+&,-]{0,3})(?:s\d{1,2}[ .]?ep?|ep?|(?:\d{1,2})?[xх](?!26[45])(?=\d\d))"
-    r"|(?P<bare>[-–+&~,]| (?=0\d)| ?& ?|(?:,| and| и| \+) (?=0\d)))"
+    r"|(?P<bare>[-–+&~,]| (?=0\d)| ?& ?|(?: and| и| \+) |, (?=0\d)))"
     r"(?P<episode>\d{1,4})(?=[eExх]\d|v\d|\W|$)",
     re.I,
 )
@@ -38,11 +38,14 @@ _SHORT_EPISODE = re.compile(
 )
 _EPISODE_FIRST = re.compile(rf"\b{_EPISODE}{_GAP}(?P<episode>\d{{1,4}}){_END}", re.I)
 _EPISODE_LAST = re.compile(
-    rf"(?<![^\W_])(?P<episode>\d{{1,3}})(?:[-–,](?P<last>\d{{1,3}}))?(?:-?а?я)?[ .-]?"
+    rf"(?<![^\W_])(?P<episode>\d{{1,3}})(?:(?:[-–,+&]| и )(?P<last>\d{{1,3}}))?(?:-?а?я)?[ .-]?"
     rf"(?:{_EPISODE}\b|(?:из|iz|of)[ .]?\d{{1,3}}\b)",
     re.I,
 )
-_SPAN = r"(\d{1,2}(?:(?: ?(?:[-–—~+&]|to|and|и) ?|, ?)(?:s|season )?\d{1,2}\b){0,20})"
+_ISSUE = re.compile(r"выпуск|випуск|vypusk", re.I)
+_THROUGH = r"[-–—~]|to|thru|through|à|bis|по"
+_SPAN = rf"(\d{{1,2}}(?:(?: ?(?:{_THROUGH}|[+&]|and|и|et|und|y) ?|, ?)"
+_SPAN += r"(?:s|season )?\d{1,2}\b){0,20})"
 _SEASON_FORMS = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -90,7 +93,7 @@ _DATES = [
     )
 ]
 _SPECIAL = re.compile(
-    r"\b(?:specials?|sp|ova|oad|спецвыпуск|спешл|спэшл|spe[ct]s?vypusk)"
+    r"(?:\b|\bs\d\d(?=sp\d))(?:specials?|sp|ova|oad|спецвыпуск|спешл|спэшл|spe[ct]s?vypusk)"
     r"(?:[ .#№-]{0,3}(?:ep?|episode )?(?P<episode>\d{1,2}))?(?:v\d)?\b",
     re.I,
 )
@@ -133,6 +136,8 @@ def read_mark(name: str) -> Mark | None:
         return Mark(min(start, before.start()), before.end(), season, episodes)
     date = _read_date(name)
     found = after or _SHORT_EPISODE.search(rest)
+    if found and date and not seasons and (date.start < found.start() or _ISSUE.match(found[0])):
+        return replace(date, start=min(date.start, found.start()))  # a daily show goes by its date
     if found and not (date and date.start <= found.start("episode") < date.end):
         episodes, end = more_episodes(rest, int(found["episode"]), found.end("episode"))
         return Mark(min(start, found.start()), end, season, episodes)
@@ -181,7 +186,7 @@ def read_seasons(name: str, *, single: bool = False) -> Seasons | None:
         if numbers and (single or number <= numbers[-1]):
             end = found.start(1) + step.start() if found.end(1) == found.end() else found.end()
             return Seasons(found.start(), end, tuple(numbers))
-        if numbers and re.search("[-–—~]|to", step[1]):
+        if numbers and re.search(_THROUGH, step[1], re.I):
             numbers += range(numbers[-1] + 1, number)
         numbers.append(number)
     return Seasons(found.start(), found.end(), tuple(numbers))

@@ -16,13 +16,15 @@ from pipeline.recognition.torrents.titles import is_cyrillic
 from pipeline.recognition.torrents.words import TECHNICAL, words
 
 _SPECIALS_FOLDER = re.compile(
-    r"(?:^| )(?:specials?|sps?|ovas?|oads?|спецвыпуск\w*|спешл\w*|спэшл\w*)(?: episodes)?$"
+    r"(?:^| )(?:specials?|sps?|ovas?|oads?|спецвыпуск\w*|спешл\w*|спэшл\w*|especia[li]e?s"
+    r"|speciali|spéciaux|спецсерии|спецэпизоды)(?: episodes)?$"
 )
 _FOLDER_NUMBER = re.compile(r"(?<!\d)(\d{1,2})\W*$")
 _LATER_SEASON = re.compile(
     r"\b(?:final|last|new|финальный|последний|новый)[ .](?:season|сезон)\b", re.I
 )
 _SECOND_NUMBER = re.compile(r"(?:\W{1,3}| and | to | и )(\d{2,3})(?![^\W_])")
+_LONGEST_RUN = 26  # episodes in one file
 _SHORTEST_SEASON = 10  # episodes, among series that number them straight through
 _NOT_A_SEASON = re.compile(r"dis[ck]|dvd|cd|vol|part|диск|часть|том", re.I)
 
@@ -105,7 +107,7 @@ def _find_specials(slots: dict[File, Slot], evidence: Evidence) -> None:
         if slot.date or (mark and mark.season is not None and not file.season_mark):
             continue
         special = read_special(file.stem)
-        in_folder = any(map(_is_specials_folder, file.folders))
+        in_folder = any(map(is_specials_folder, file.folders))
         # In "05 - A Special Day" the word belongs to the episode's title.
         if special and slot.episodes and not in_folder and not _is_tag(file, special, slot):
             special = None
@@ -119,7 +121,7 @@ def _find_specials(slots: dict[File, Slot], evidence: Evidence) -> None:
             specials[file] = Slot(0, start=special.start)
     # Where every file has the word, it is the title's, or the release is an OVA series.
     everywhere = len(specials) == len(slots) and all(slot.episodes for slot in slots.values())
-    if everywhere and len(slots) > 1 and not any(map(_is_specials_folder, [evidence.top.name])):
+    if everywhere and len(slots) > 1 and not any(map(is_specials_folder, [evidence.top.name])):
         return
     taken = Counter(slot.episodes for slot in specials.values())
     taken.update(s.episodes for f, s in slots.items() if s.season == 0 and f not in specials)
@@ -134,7 +136,7 @@ def _is_tag(file: File, special: Mark, slot: Slot) -> bool:
     return not re.search(r"(?<!\w)\d\d(?!\w)", file.stem[slot.start or 0 : special.start])
 
 
-def _is_specials_folder(folder: str) -> bool:
+def is_specials_folder(folder: str) -> bool:
     technical = TECHNICAL.search(folder)
     name = folder[: technical.start()] if technical else folder
     return "+" not in name and bool(_SPECIALS_FOLDER.search(" ".join(words(name))))
@@ -263,13 +265,20 @@ def _check_second_numbers(draft: Draft, slots: dict[File, Slot], marks: dict[Fil
     """In "05 - 06 Title" the 06 may open the title, unless the pack lacks just that episode."""
     held = {(slot.season, number) for slot in slots.values() for number in slot.episodes}
     for file, slot in slots.items():
-        found = file in marks and slot.episodes and _SECOND_NUMBER.match(file.stem, marks[file].end)
-        if found and file.linkable and len(slots) > 1:
-            number = int(found[1])
-            if number == slot.episodes[-1] + 1 and (slot.season, number) not in held:
-                draft.doubts.append(
-                    text("“{name}” may hold two episodes. Give its numbers", name=shown(file.name))
-                )
+        if not (file.linkable and slot.episodes and (mark := marks.get(file))):
+            continue
+        first, last, lacking = slot.episodes[0], slot.episodes[-1], None
+        if after := _SECOND_NUMBER.match(file.stem, mark.end):
+            is_range = after[0][0] == "-" and last < int(after[1]) <= last + _LONGEST_RUN
+            lacking = (
+                last + 1 if is_range or (len(slots) > 1 and int(after[1]) == last + 1) else None
+            )
+        elif re.search(rf"(?<!\d)0?{first - 1} $", file.stem[: mark.start]) and first > 1:
+            lacking = first - 1 if len(slots) > 1 and mark.season is None else None
+        if lacking and (slot.season, lacking) not in held:
+            draft.doubts.append(
+                text("“{name}” may hold several episodes. Give its numbers", name=shown(file.name))
+            )
 
 
 def _check_running_numbers(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:

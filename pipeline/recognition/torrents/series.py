@@ -7,6 +7,7 @@ from dataclasses import replace
 from pipeline.i18n import text
 from pipeline.recognition.model import Entry, Role, Work
 from pipeline.recognition.torrents.claims import Claim, read_claim, read_prefix, split_year
+from pipeline.recognition.torrents.contradictions import check_against_claims
 from pipeline.recognition.torrents.doubts import unproven_series
 from pipeline.recognition.torrents.draft import Draft, shown
 from pipeline.recognition.torrents.evidence import Evidence
@@ -50,10 +51,12 @@ def place_series(
     slots = number_episodes(draft, sorted(set(main) - apart, key=lambda f: f.path), marks, evidence)
     works = _name_series(draft, slots, evidence)
     if evidence.wishes.season is None:
-        _check_against_claims(draft, slots, evidence)
+        check_against_claims(draft, slots, evidence)
     _place(draft, slots, works, evidence)
-    if len(main) == 1 and draft.doubts and (film := read_film(film_name(main[0]))):
-        draft.candidates.append(Work(kind="movie", title=film[0], year=film[1]))
+    if len(main) == 1 and draft.doubts:
+        title, year = read_film(film_name(main[0])) or split_year(main[0].stem)
+        if title and year:
+            draft.candidates.append(Work(kind="movie", title=title, year=year))
     for file in films:
         name = film_name(file) or file.stem
         work = film_of_many(draft, name, [file], evidence, quick=len(films) > _MAX_PARSED)
@@ -202,9 +205,8 @@ def _folder_claims(file: File, slots: dict[File, Slot]) -> list[Claim]:
     """What the subfolders say, when the top folder says little: "Downloads/Title (2019)/…"."""
     for depth, folder in enumerate(file.folders[:3]):
         shared = all(other.folders[depth : depth + 1] == (folder,) for other in slots)
-        if (shared or read_seasons(folder) or read_mark(folder)) and (
-            claim := read_claim(folder)
-        ).title:
+        mark = read_seasons(folder) or read_mark(folder)
+        if (mark.start if mark else shared) and (claim := read_claim(folder)).title:
             return [claim]
     return []
 
@@ -252,6 +254,8 @@ def _dated_work(
         aired = {slot.date.year for slot in slots.values() if slot.date}
         premieres = [claim for claim in premieres if claim.year not in aired or claim is not top]
     usable = [*premieres, *from_start]
+    if not usable and wishes.season in (None, 1):
+        usable = _first_season_folder(slots)
     year = wishes.year or (usable[0].year if usable else None)
     work = identity.work("series", year, wishes.tmdb_id)
     if wishes.year or wishes.tmdb_id:
@@ -270,39 +274,14 @@ def _dated_work(
     return work
 
 
-def _check_against_claims(draft: Draft, slots: dict[File, Slot], evidence: Evidence) -> None:
-    own = [s for file, s in slots.items() if file.told.season is None and s.season and not s.date]
-    seasons = {slot.season or 0 for slot in own}
-    for claim in (evidence.said, evidence.top, evidence.aside):
-        stray = seasons - set(claim.seasons)
-        if claim.seasons and stray and (claim.firm or claim.title):
-            draft.doubts.append(
-                text(
-                    "The files are of season {season}, but “{name}” says otherwise. "
-                    "Say which season is right",
-                    season=min(stray),
-                    name=shown(claim.name),
-                )
-            )
-    stated = set(evidence.said.episodes)
-    found = {n for file, slot in slots.items() if not file.told.episodes for n in slot.episodes}
-    is_count = len(stated) == 1 and len(found) > 1
-    answered = is_count or evidence.wishes.episodes or not own
-    # A pack may have outgrown its description, but bare numbers beyond it may count anything.
-    bare = {n for file, slot in slots.items() if slot.bare and slot.season for n in slot.episodes}
-    beyond = len(stated) > 1 and max(bare & found, default=0) > max(stated)
-    if stated and found and len(seasons) == 1 and (beyond or not stated & found) and not answered:
-        _doubt_episodes(draft, evidence.said)
-    folder = read_mark(evidence.top.name)
-    named = set(folder.episodes) if folder and folder.season and len(slots) == 1 else set()
-    if named and found and not named & found and not answered:
-        _doubt_episodes(draft, evidence.top)
-
-
-def _doubt_episodes(draft: Draft, claim: Claim) -> None:
-    draft.doubts.append(
-        text("The files are not the episodes that “{name}” lists", name=shown(claim.name))
-    )
+def _first_season_folder(slots: dict[File, Slot]) -> list[Claim]:
+    """The year of "Season 1 (2019)" is the premiere's."""
+    folders = next((file.folders for file, slot in slots.items() if slot.season == 1), ())
+    return [
+        Claim(name=folder, year=int(year[0]))
+        for folder in folders
+        if (seasons := read_seasons(folder)) and (year := YEAR.search(folder, seasons.end))
+    ]
 
 
 def _place(

@@ -68,7 +68,7 @@ def is_half(file: File, mark: Mark) -> bool:
 
 
 def _numbered_lists(files: list[File]) -> set[File]:
-    """Files of folders where the names first differ in a number, and some spell out no episode.
+    """Files of folders where the names first differ in a number, and spell out fewer episodes.
 
     There "03 - Episode 7" and "Title 03 - Part 1 of 2" are the third.
     """
@@ -79,7 +79,8 @@ def _numbered_lists(files: list[File]) -> set[File]:
     for group in folders.values():
         start = len(_shared_start([file.stem for file in group]).rstrip(digits))
         numbers = {found[0] for file in group if (found := _OPENING.match(file.stem, start))}
-        if len(numbers) == len(group) > 1 and not all(file.mark for file in group):
+        spelt = {(mark.episodes, mark.date) for file in group if (mark := file.mark)}
+        if len(numbers) == len(group) > max(len(spelt), 1):
             listed.update(group)
     return listed
 

@@ -12,13 +12,21 @@ _CODES = (
     "th vi id ms ja ko zh sv no da fi is et lv lt ka hy az uz sq ca eu gl"
 )
 _SPELLINGS = {
-    "ru": "рус русск* россий*", "en": "англ англий*", "uk": "ua укр украин* україн*",
-    "ja": "jap jp яп япон*", "de": "deutsch нем немец*", "fr": "francais français франц*",
-    "es": "esp espanol español castellano latino испан*", "it": "italiano итальян*",
-    "zh": "chs cht sc tc китай*", "ko": "корей*", "pt": "ptbr pob brazilian português",
-    "el": "greek", "ms": "malay", "no": "nob", "kk": "каз казах*", "pl": "польск*", "cs": "cz",
+    "ru": "рус русск* россий* росій* ruso russe russisch russo rosyjski",
+    "en": "англ англий* англій* inglés ingles inglês inglese anglais englisch engels angielski",
+    "uk": "ua укр украин* україн*", "ja": "jap jp яп япон* 日本語", "ko": "корей* 한국어",
+    "de": "deutsch нем немец* німець* alemán aleman allemand tedesco",
+    "fr": "francais français франц* francés frances francese französisch",
+    "es": "esp espanol español castellano latino испан* espagnol spanisch spagnolo espanhol",
+    "it": "italiano итальян* italien italienisch", "zh": "chs cht sc tc китай* 中文 简体 繁體",
+    "pt": "ptbr pob brazilian português portugues portugués portugais", "el": "greek",
+    "ms": "malay", "no": "nob norsk", "kk": "каз казах*", "pl": "польск* polski",
+    "cs": "cz čeština", "nl": "nederlands", "sv": "svenska", "da": "dansk", "fi": "suomi",
+    "tr": "türkçe turkce турец*", "hu": "magyar", "ro": "română", "be": "белорус* беларус*",
 }  # fmt: skip
-_FORCED = re.compile(r"forced?|foreign|signs?|форс\w*|надписи|nadpisi")
+_FORCED = re.compile(
+    r"forced?|forcés?|forzad[oa]s?|forzati|erzwungen|foreign|signs?|форс\w*|надписи|nadpisi"
+)
 _DEAF = {"sdh", "cc"}
 _KIND = re.compile(
     r"sounds?|audios?|tracks?|dubs?|dubbed|dubbing|voices?|voiceover|subs?|subtitles?|subtitri|ext"
@@ -27,6 +35,7 @@ _KIND = re.compile(
     r"|полные|оригинал\w*|многоголос\w+|закадров\w+|\dch|utf8?|cp1251"
     r"|subt[ií]t\w+|sous|titres|untertitel|sottotitoli|legendas?|napisy|ondertitel\w*|titulky"
     r"|altyaz\w+|undertext\w*|субтитри|доріжк\w|tonspur\w*|doblaje|字幕|音声"
+    r"|other|misc|files|extra|additional|дополнительн\w+|доп"
 )
 _BRACKETED = re.compile(r"[\[({]([^\])}]*)[\])}]")
 

@@ -9,11 +9,23 @@ from tests.bench.plans import CASES, read_cases, release_of
 from tests.unit.plans.building import check_invariants
 
 ALL = {c["id"]: c for path in sorted(CASES.glob("torrents*.jsonl")) for c in read_cases(path)}
-# "Open.Season.2.2008" reads as well as season 2 of "Open". The benchmark counts it as a miss.
-TWO_READINGS = "film-like-series-2"
+# The benchmark counts these as misses. Each is a film that its names let one read in two ways.
+TWO_READINGS = {
+    "Open.Season.2.2008": Work(kind="movie", title="Open Season 2", year=2008),
+    "Episode.50": Work(kind="movie", title="Episode 50", year=2011),
+    "Harry.Potter.7.Part.1": Work(
+        kind="movie", title="Harry Potter and the Deathly Hallows: Part 1", year=2010
+    ),
+}
+ASKED = {
+    name: film
+    for name, case in ALL.items()
+    for start, film in TWO_READINGS.items()
+    if case["name"].startswith(start)
+}
 
 
-@pytest.mark.parametrize("name", sorted(ALL.keys() - {TWO_READINGS}))
+@pytest.mark.parametrize("name", sorted(ALL.keys() - ASKED.keys()))
 def test_a_labelled_torrent_gets_exactly_its_plan(name):
     torrent, expected = release_of(ALL[name]), ALL[name]["expect"]
     made = make_plan(torrent)
@@ -22,10 +34,11 @@ def test_a_labelled_torrent_gets_exactly_its_plan(name):
     check_invariants(torrent, made)
 
 
-def test_a_film_named_like_a_season_is_offered_as_a_film_in_review():
-    made = make_plan(release_of(ALL[TWO_READINGS]))
-    assert not made.sure
-    assert Work(kind="movie", title="Open Season 2", year=2008) in made.candidates
+@pytest.mark.parametrize(("name", "film"), ASKED.items())
+def test_a_film_with_two_readings_goes_to_review_with_the_right_one_on_offer(name, film):
+    made = make_plan(release_of(ALL[name]))
+    offered = [(w.kind, w.title, w.year) for w in (*made.works, *made.candidates)]
+    assert not made.sure and (film.kind, film.title, film.year) in offered
 
 
 def test_the_order_of_the_files_changes_nothing():

@@ -17,6 +17,8 @@ def entry(source="a.mkv", role=Role.VIDEO, **fields):
     ("title", "folder"),
     [
         ("Mad Max: Fury Road", "Mad Max - Fury Road"),
+        ("3:10 to Yuma", "3-10 to Yuma"),
+        ("2001: A Space Odyssey", "2001 - A Space Odyssey"),
         ("Face/Off", "Face-Off"),
         ('What? "If" <*>', "What If"),
         ("...And Justice for All.", "And Justice for All"),

@@ -54,7 +54,7 @@ def test_any_torrent_and_correction_give_safe_and_distinct_targets(drawn):
 
 
 def test_mangled_real_torrents_give_safe_and_distinct_targets():
-    rng, cases = random.Random(1), read_cases(CASES / "torrents-third.jsonl")
+    rng, cases = random.Random(1), read_cases(CASES / "torrents-variants.jsonl")[::7]
     for _ in range(300):
         torrent, correction = mutant(rng, cases)
         check_invariants(torrent, make_plan(torrent, correction))
