@@ -20,6 +20,7 @@ from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.reconciling import Incident, IncidentKind
 from pipeline.lifecycle.states import ACTIVE, GAVE_UP, Debt, State
 from pipeline.lifecycle.transitions import Move
+from pipeline.recognition.corrections import laid_over
 from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.services import Services
 from pipeline.store.downloads import Facts
@@ -146,7 +147,7 @@ def correct(services: Services, download_id: int, correction: Correction) -> Dow
             )
         if unknown := correction.files.keys() - {file.path for file in planning.files}:
             raise Invalid(text("The torrent has no file “{path}”.", path=scrub(min(unknown))))
-        plans.set_correction(download_id, _laid_over(planning.correction, correction))
+        plans.set_correction(download_id, laid_over(planning.correction, _scrubbed(correction)))
     deadline = time.monotonic() + REPLAN_WAIT_SECONDS
     while time.monotonic() < deadline and not plans.is_settled(download_id):
         services.queue.send("plan", download_id)
@@ -154,19 +155,17 @@ def correct(services: Services, download_id: int, correction: Correction) -> Dow
     return find(services, download_id)
 
 
-def _laid_over(earlier: Correction, later: Correction) -> Correction:
-    changes = _set_fields(later)
-    if later.files:
-        changes["files"] = earlier.files | {
-            path: FileCorrection(**_set_fields(one)) for path, one in later.files.items()
+def _scrubbed(correction: Correction) -> Correction:
+    """With its text fit to be stored, and to be put in a prompt."""
+    fields = _set_fields(correction)
+    if correction.files:
+        fields["files"] = {
+            path: FileCorrection(**_set_fields(one)) for path, one in correction.files.items()
         }
-    if later.title or later.hint:  # it may be another work now
-        changes.setdefault("tmdb_id", None)
-    return earlier.model_copy(update=changes)
+    return Correction(**fields)
 
 
 def _set_fields(correction: Correction | FileCorrection) -> dict[str, Any]:
-    """With their text fit to be stored, and to be put in a prompt."""
     fields = {name: getattr(correction, name) for name in correction.model_fields_set}
     return {k: scrub(v).strip() if isinstance(v, str) else v for k, v in fields.items()}
 

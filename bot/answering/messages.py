@@ -76,13 +76,7 @@ def _correct(conversation: Conversation, download_id: int, hint: str) -> Screen:
     heard, llm = read_hint(hint), conversation.services.settings.llm.base_url
     if not (heard or llm) and "correct" in offered(download):
         return Prompt(download=download_id, puzzled=True)  # a "thanks" must not spoil a good plan
-    # Replace and Keep were said of another plan. A picked candidate's fields outrank any hint,
-    # so those that this hint speaks of are taken back.
-    unset = {name: None for name in ("kind", "title", "year") if heard and getattr(heard, name)}
-    if "title" in unset:
-        unset |= {"kind": None, "year": None}
-    correction = Correction.model_validate({"hint": hint, "replace": False, "keep": False} | unset)
-    commands.correct(conversation.services, download_id, correction)
+    commands.correct(conversation.services, download_id, Correction(hint=hint))
     return Card(download=download_id)
 
 

@@ -1,0 +1,45 @@
+from functools import reduce
+
+import pytest
+
+from pipeline.recognition.corrections import laid_over
+from pipeline.recognition.model import Correction, FileCorrection
+from pipeline.recognition.torrents.hints import Wishes, read_wishes
+
+PICKED = {"kind": "series", "title": "Solaris", "year": 2002, "tmdb_id": 7}
+
+
+def after(*steps):
+    return reduce(laid_over, [Correction(**step) for step in steps], Correction())
+
+
+@pytest.mark.parametrize(
+    ("steps", "wishes"),
+    [
+        ([{"hint": "Кухня"}, {"hint": "2 сезон"}], Wishes("series", "Кухня", season=2)),
+        ([{"hint": "это сериал"}, {"hint": "Кухня"}], Wishes("series", "Кухня")),
+        ([{"hint": "season 2"}, {"hint": "season 3"}], Wishes("series", season=3)),
+        ([{"season": 2}, {"hint": "it is a film"}], Wishes("movie")),
+        ([PICKED, {"hint": "Солярис 1972"}], Wishes(title="Солярис", year=1972)),
+        ([PICKED, {"hint": "season 2"}], Wishes("series", "Solaris", 2002, 2, tmdb_id=7)),
+        ([PICKED, {"title": "Stalker"}], Wishes("series", "Stalker", 2002)),
+        ([{"hint": "Кухня"}, {"hint": ""}], Wishes()),
+        ([{"hint": "Кухня", "title": "Kitchen"}], Wishes(title="Kitchen")),
+    ],
+)
+def test_a_later_word_wins_where_it_speaks_and_the_rest_stays(steps, wishes):
+    assert read_wishes(after(*steps))[0] == wishes
+
+
+@pytest.mark.parametrize("change", [{"season": 2}, {"title": "Stalker"}, {"hint": "1972"}])
+def test_replace_and_keep_do_not_carry_over_to_another_reading(change):
+    one = {"a.mkv": FileCorrection(replace=True, extra=True)}
+    correction = after({"replace": True, "keep": True, "files": one}, change)
+    assert (correction.replace, correction.keep) == (False, False)
+    assert correction.files == {"a.mkv": FileCorrection(extra=True)}
+
+
+def test_corrections_of_files_add_up_until_they_are_emptied():
+    steps = [{"replace": True}, *({"files": {name: FileCorrection(skip=True)}} for name in "ab")]
+    assert (after(*steps).replace, set(after(*steps).files)) == (True, {"a", "b"})
+    assert after(*steps, {"files": {}}).files == {}
