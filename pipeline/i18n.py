@@ -50,15 +50,10 @@ def catalogue(language: Language) -> gettext.NullTranslations:
     """The catalogue that the bot, the web pages and the notifications share."""
     if language == "en":
         return gettext.NullTranslations()
-    from babel.messages import Catalog, mofile, pofile
+    from babel.messages import mofile, pofile
 
-    whole = Catalog(locale=language)
-    for path in sorted(_LOCALE.glob(f"{language}*.po")):
-        with path.open("rb") as file:
-            for message in pofile.read_po(file):
-                if message.id:
-                    whole[message.id] = message
     compiled = io.BytesIO()
-    mofile.write_mo(compiled, whole)
+    with (_LOCALE / f"{language}.po").open("rb") as file:
+        mofile.write_mo(compiled, pofile.read_po(file))
     compiled.seek(0)
     return gettext.GNUTranslations(compiled)

@@ -95,7 +95,7 @@ def speed(bytes_a_second: float, language: Language) -> str:
 def duration(seconds: float, language: Language) -> str:
     """Such as "45 sec", "12 min", "2 hr 5 min" or "3 days 4 hr"."""
     rest = max(0, int(seconds))
-    parts = []
+    parts: list[tuple[int, str]] = []
     for unit, length in _TIMES:
         count, rest = divmod(rest, length)
         if count or parts:

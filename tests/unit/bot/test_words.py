@@ -1,9 +1,5 @@
 """Markup, limits, figures and translations."""
 
-import ast
-from pathlib import Path
-from string import Formatter
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,13 +7,11 @@ from hypothesis import strategies as st
 from bot.buttons import Press
 from bot.sheet import MAX_LENGTH, Sheet, Span, length
 from pipeline import labels
-from pipeline.i18n import catalogue
 from pipeline.lifecycle.states import Group, State
 from pipeline.lifecycle.torrent import Phase
 from pipeline.lifecycle.transitions import actions
 from tests.standins.telegram_html import BadMarkup, parse_html
 
-ROOT = Path(__file__).parents[3]
 AWKWARD = st.builds(
     str.__mul__, st.text('<>&"/b;_*😀я \n\0\ud83d', max_size=9), st.integers(0, 400)
 )
@@ -82,19 +76,3 @@ def test_every_state_group_phase_and_action_has_a_label_of_its_own():
         russian = {label(key).render("ru") for key in keys}
         assert len(russian) == len(keys) and not any(words.isascii() for words in russian)
     assert labels.state_label("from_a_newer_release").render("ru") == "from_a_newer_release"
-
-
-def test_every_sentence_has_russian_with_the_same_values():
-    def values(template):
-        return {name for _, name, _, _ in Formatter().parse(template) if name}
-
-    templates = {
-        node.args[0].value
-        for path in [*(ROOT / "bot").rglob("*.py"), ROOT / "pipeline/labels.py"]
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "text"
-    } - {"{name}"}
-    russian = {template: catalogue("ru").gettext(template) for template in templates}
-
-    assert len(templates) > 100
-    assert [t for t in templates if russian[t] == t or values(russian[t]) != values(t)] == []

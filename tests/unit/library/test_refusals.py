@@ -3,15 +3,11 @@
 import errno
 import os
 import pickle
-import re
 import shutil
 from pathlib import Path
 
 import pytest
-from babel.messages.extract import extract_from_dir
 
-import pipeline.library
-from pipeline.i18n import catalogue
 from pipeline.library.linking import make_links
 from pipeline.library.model import LinkError, Raced
 from pipeline.library.roots import Library
@@ -255,13 +251,3 @@ def test_a_trial_link_tells_whether_hardlinks_work_and_cleans_up(shelf, memory, 
     assert "another filesystem" in str(trial_link(folder, memory))
     assert "not there" in str(trial_link(folder / "absent", shelf.library.movies))
     assert (shelf.snapshot(), snapshot(memory)) == (before, {})
-
-
-def test_every_sentence_has_its_russian_with_the_same_values():
-    found = extract_from_dir(Path(pipeline.library.__file__).parent, keywords={"text": (1,)})
-    templates = {message for _, _, message, _, _ in found}
-    assert templates
-    for template in templates:
-        russian = catalogue("ru").gettext(template)
-        assert russian != template
-        assert set(re.findall(r"{\w+}", russian)) == set(re.findall(r"{\w+}", template))

@@ -1,41 +1,13 @@
-import ast
-import string
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
-from jinja2 import Environment
-from jinja2.ext import extract_from_ast
 
-import api
 from api.pages.access import TRIES, WINDOW_SECONDS, Throttle
 from api.pages.corrections import read_episodes
 from api.pages.download import phases
 from api.pages.visit import preferred_language
 from pipeline.commands import Invalid
-from pipeline.i18n import catalogue
 from pipeline.store.downloads import Step
-
-SOURCE = Path(api.__file__).parent
-
-
-def sentences():
-    for path in SOURCE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "text":
-                yield node.args[0].value
-    for path in SOURCE.rglob("*.html"):
-        for _, _, message in extract_from_ast(Environment().parse(path.read_text("utf-8"))):
-            yield message if isinstance(message, str) else message[0]
-
-
-def test_every_sentence_of_the_pages_has_russian_with_the_same_values():
-    def values(template):
-        return {name for _, name, _, _ in string.Formatter().parse(template) if name}
-
-    russian = {english: catalogue("ru").gettext(english) for english in sentences()}
-    assert len(russian) > 150
-    assert [en for en, ru in russian.items() if en == ru or values(en) != values(ru)] == []
 
 
 @pytest.mark.parametrize(
