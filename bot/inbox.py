@@ -55,6 +55,7 @@ class Inbox:
         )
         for chat in self._admitted.intersection(left):
             self.lanes.wake(chat)
+        await asyncio.to_thread(self._beat)  # a good poll may take all of `POLL_SECONDS`
         while True:
             await persist("receiving", self._receive, self._pace)
 
@@ -81,6 +82,9 @@ class Inbox:
                 for update_id, update in updates.items():
                     self._store.chats.heard_from(_chat(update))
                     self._store.updates.add(update_id, update.chat, update)
+        self._beat()
+
+    def _beat(self) -> None:
         with suppress(redis.RedisError):
             self._services.live.rest(POLL_JOB, 3 * POLL_SECONDS)
 

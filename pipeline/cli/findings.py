@@ -16,7 +16,7 @@ def report(settings: Settings, *, after_start: bool) -> bool:
     no refused login is repeated, and the LLM gets no question.
     """
     configure_logging(settings)
-    findings = examine(settings, retry_login=not after_start, ask_llm=not after_start)
+    findings = examine(settings, retry_login=not after_start, after_start=after_start)
     for finding in findings:
         if not after_start or finding.level in ("warning", "broken"):
             level = typer.style(f"{finding.level:<8}", fg=_COLOURS[finding.level])

@@ -20,12 +20,13 @@ def examine(
     settings: Settings,
     *,
     retry_login: bool = False,
-    ask_llm: bool = True,
+    after_start: bool = False,
     deadline: float = DEADLINE,
 ) -> list[Finding]:
     """Blocks for at most `deadline` seconds.
 
     `retry_login` is for a person who asks outright: it tries a refused qBittorrent login again.
+    `after_start` leaves out the LLM, whose answer has a cost, and the bot, which is still loading.
     """
     checks: list[tuple[Text, Check]] = [
         (servers.POSTGRES, lambda: servers.postgres(settings)),
@@ -35,7 +36,8 @@ def examine(
         (optional.JELLYFIN, lambda: optional.jellyfin(settings)),
         (optional.TMDB, lambda: optional.tmdb(settings.tmdb)),
     ]
-    if ask_llm:
+    if not after_start:
+        checks.insert(4, (optional.TELEGRAM, lambda: servers.bot(settings)))
         checks.append((optional.LLM, lambda: optional.llm(settings.llm)))
     end = time.monotonic() + deadline
     running = [_Running(subject, check) for subject, check in checks]

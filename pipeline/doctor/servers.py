@@ -1,12 +1,14 @@
-"""Postgres, Redis and the workers' heartbeat."""
+"""Postgres, Redis, and the heartbeats that the workers and the bot leave there."""
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 import psycopg
 import redis
 
 from pipeline.doctor.finding import Finding, named
+from pipeline.doctor.optional import TELEGRAM
 from pipeline.i18n import Text, text
 from pipeline.live import Live
 from pipeline.logs import Redactor
@@ -14,6 +16,7 @@ from pipeline.settings import Settings
 from pipeline.settings.home import is_running
 from pipeline.settings.model import Server
 from pipeline.store import migrate
+from pipeline.store.telegram import POLL_JOB
 
 POSTGRES, REDIS, WORKERS = named("Postgres"), named("Redis"), text("Workers")
 
@@ -80,6 +83,12 @@ def postgres(settings: Settings) -> Iterator[Finding]:
         yield Finding(POSTGRES, "note", behind, text("The next start brings it up to date."))
 
 
+def _connect(settings: Settings) -> redis.Redis:
+    return redis.Redis.from_url(
+        settings.redis_dsn, socket_timeout=TIMEOUT, socket_connect_timeout=TIMEOUT
+    )
+
+
 def redis_and_workers(settings: Settings) -> Iterator[Finding]:
     if absent := not_started(settings, "redis", REDIS):
         yield absent
@@ -88,9 +97,7 @@ def redis_and_workers(settings: Settings) -> Iterator[Finding]:
         yield _starting(REDIS)
         return
     try:
-        with redis.Redis.from_url(
-            settings.redis_dsn, socket_timeout=TIMEOUT, socket_connect_timeout=TIMEOUT
-        ) as client:
+        with _connect(settings) as client:
             version = str(client.info("server")["redis_version"])
             if int(version.partition(".")[0]) < _OLDEST_REDIS:
                 old = text("Version {version} is too old.", version=version)
@@ -100,6 +107,20 @@ def redis_and_workers(settings: Settings) -> Iterator[Finding]:
             yield _workers(settings, Live(client))
     except (redis.RedisError, ValueError) as error:
         yield _unreachable(settings, REDIS, error, "redis_url")
+
+
+def bot(settings: Settings) -> Iterator[Finding]:
+    """Silent where Redis is at fault, which has a finding of its own."""
+    if not (settings.telegram.token and settings.redis_url):
+        return
+    with suppress(redis.RedisError, ValueError), _connect(settings) as client:
+        if Live(client).is_due(POLL_JOB):
+            yield Finding(
+                TELEGRAM,
+                "warning",
+                text("The bot is not receiving messages."),
+                text("Restart Magshelf after setting the token. If you have, read the bot's log."),
+            )
 
 
 def _workers(settings: Settings, live: Live) -> Finding:

@@ -6,6 +6,7 @@ import pytest
 
 from pipeline.doctor import examine, folders
 from pipeline.library.roots import MARKER
+from pipeline.store.telegram import POLL_JOB
 from tests.rig.qbittorrent import QBittorrent
 from tests.rig.stack import Stack
 from tests.rig.swarm import dead_magnet
@@ -31,6 +32,7 @@ def stack(tmp_path, database_url, redis_url, qbittorrent, monkeypatch):
     (tmp_path / "downloads").mkdir()
     with Stack(tmp_path, database_url, redis_url, qbittorrent) as stack:
         stack.ctx.live.beat()
+        stack.ctx.live.rest(POLL_JOB, 600)
         yield stack
 
 
@@ -76,6 +78,14 @@ def test_each_service_that_refuses_its_key_is_named_without_the_key(stack):
         found = faults(stack)
     assert found.keys() == {"LLM", "TMDB", "Jellyfin", "Telegram"}
     assert not [secret for secret in stack.settings.secrets() if secret in str(found)]
+
+
+def test_a_good_token_with_no_bot_behind_it_is_a_warning_but_not_while_it_loads(stack):
+    stack.ctx.live.make_due(POLL_JOB)
+    with GetMe() as telegram:
+        stack.configure(telegram={"api_url": telegram.url, "token": BOT_TOKEN, "admins": [1]})
+        assert "not receiving" in faults(stack, "warning")["Telegram"]
+        assert "Telegram" not in faults(stack, "warning", after_start=True)
 
 
 def test_a_check_that_hangs_does_not_hold_back_the_others(stack):
