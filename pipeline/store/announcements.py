@@ -1,6 +1,8 @@
 """What Postgres announces as it is committed: transitions, and new plans."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -37,9 +39,22 @@ async def listen(
         await connection.execute(f"LISTEN {_TRANSITIONS}; LISTEN {_PLANS}")
         begun()
         while True:
-            async for notice in connection.notifies(timeout=_QUIET_SECONDS):
+            async for notice in connection.notifies(timeout=0):
                 if notice.channel == _PLANS:
                     heard(Replanned(int(notice.payload)))
                 else:
                     heard(Transition.model_validate_json(notice.payload))
-            await connection.execute("SELECT")  # a server that vanished never hangs up
+            if not await _readable(connection.fileno()):
+                await connection.execute("SELECT")  # a server that vanished never hangs up
+
+
+async def _readable(socket: int) -> bool:
+    """psycopg's own wait wakes ten times a second, which is most of an idle process's work."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(socket, readable.set)
+    try:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(readable.wait(), _QUIET_SECONDS)
+    finally:
+        loop.remove_reader(socket)
+    return readable.is_set()
