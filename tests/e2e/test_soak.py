@@ -29,7 +29,7 @@ def test_the_audit_finds_a_planted_fault(soak, name):
     target, plant = PLANTS[name]
     before = soak.audit()[target]
     plant(soak)
-    assert len(soak.audit()[target]) > len(before)
+    assert set(soak.audit()[target]) - set(before)
 
 
 def test_every_target_has_a_fault_to_plant():

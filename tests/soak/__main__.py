@@ -60,6 +60,8 @@ def _summarise(soak, evidence):
     for name, items in tallies.items():
         kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(items).most_common())
         print(f"{len(items)} {name}: {kinds}")
+    for text in {event["text"] for event in evidence.events if event["event"] == "incident"}:
+        print(f"incident: {text}")
     for name, samples in evidence.memory.items():
         growth = steady_growth(samples)
         print(f"{name}: {samples[0]:.1f} MiB, then {samples[-1]:.1f}; steady growth {growth:.1f}")

@@ -214,5 +214,5 @@ TARGETS = {
     "no stray or missing link": wrong_links,
     "no source file changed": source_changed,
     "memory flat": leaks,
-    "no crash and no 500": crashes,
+    "no crash, logged error or 500": crashes,
 }

@@ -121,7 +121,7 @@ def leak(soak):
             soak.meter.sample()
 
 
-@plant("no crash and no 500")
+@plant("no crash, logged error or 500")
 def crashed_worker(soak):
     soak.workers.append(soak.enter_context(Process(soak.deployment.stack, "-c", "1 / 0")))
     soak.workers[-1].process.wait()

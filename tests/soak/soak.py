@@ -66,13 +66,13 @@ class Soak(ExitStack):
 
     def evidence(self):
         logs = "".join(process.output for process in self.webs + self.workers)
-        tracebacks = Counter(re.findall(r"^Traceback .*\n(?: .*\n)*(.*)", logs, re.MULTILINE))
+        errors = Counter(re.findall(r"level=(?:error|critical).*|^Traceback.*", logs, re.MULTILINE))
         return gather(
             self.deployment,
             self.people,
             events=list(self.webhook.events),
             memory=dict(self.meter.samples),
-            crashes=[*self._faults.died, *(f"{n} times: {t}" for t, n in tracebacks.items())],
+            crashes=[*self._faults.died, *(f"{n} times: {t}" for t, n in errors.items())],
             timeout=TIMEOUT_SECONDS,
         )
 

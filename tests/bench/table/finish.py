@@ -51,5 +51,5 @@ def _waits(api, qb):
                 finished.setdefault(row["hash"], now)
         for item in json.loads(api.call("/downloads?state=done"))["items"]:
             done.setdefault(item["infohash_v1"], time.monotonic())
-        time.sleep(0.02)
+        time.sleep(0.04)
     return [done[id] - finished.get(id, done[id]) for id in done]

@@ -145,7 +145,8 @@ def test_retry_and_cancel_work_by_keyboard_and_cancel_asks_first(visit, pipeline
 def test_retry_all_retries_each_and_a_stale_question_explains_itself(visit, pipeline):
     ids = [stuck(pipeline), stuck(pipeline)]
     page = visit()
-    page.locator(".why").first.select_text()  # a selection holds back refreshes, but not this one
+    # A selection holds back refreshes, but not this one.
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('.why'))")
     page.get_by_role("button", name="Retry all").click()
     expect(page.get_by_role("button", name="Retry all")).to_be_hidden()
     assert [pipeline.get(id).state for id in ids] == ["catched", "catched"]
