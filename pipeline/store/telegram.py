@@ -197,7 +197,8 @@ class Messages:
 
     def next_stale(self, chat_id: int) -> Message | None:
         """The newest, since that is where the person is looking."""
-        return self._one("chat_id = %s AND stale > 0 ORDER BY id DESC", chat_id)
+        sent = "chat_id = %s AND stale > 0 AND message_id IS NOT NULL"
+        return self._one(f"{sent} ORDER BY id DESC", chat_id)
 
     def next_live(self, chat_id: int) -> Message | None:
         return self._one("chat_id = %s AND redraw_at <= now() ORDER BY redraw_at", chat_id)
