@@ -185,8 +185,12 @@ def correct(
     )
     if file is None and of_file:
         raise typer.BadParameter("--episode, --skip and --extra go with --file.")
-    body = _given(shared) if file is None else {"files": {file: _given(shared) | of_file}}
-    _act("PUT", f"{id}/plan", as_json, body | of_torrent, whole=True)
+    if file is not None and of_torrent:
+        raise typer.BadParameter("A hint, --kind and --keep are for a whole torrent, not a --file.")
+    told = _given(shared) | of_torrent | of_file
+    _act(
+        "PUT", f"{id}/plan", as_json, told if file is None else {"files": {file: told}}, whole=True
+    )
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

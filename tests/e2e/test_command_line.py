@@ -51,6 +51,7 @@ def test_a_review_is_corrected_and_approved(stack, magshelf):
     assert "#1 review" in magshelf("add", magnet, "--wait", status=1)
 
     magshelf("correct", 1, "--kind", "series", "--title", "Tin Orchard", "--season", 2)
+    assert "whole torrent" in magshelf("correct", 1, "--file", "[red]/02.mkv", "--keep", status=2)
     shown = magshelf("correct", 1, "--file", "[red]/02.mkv", "--episode", 5)
     assert "[red]/02.mkv\n    -> series/Tin Orchard/Season 02/Tin Orchard S02E05.mkv" in shown
     magshelf("approve", 1)
