@@ -12,6 +12,7 @@ from pipeline import commands
 from pipeline.i18n import Text, text
 from pipeline.intake.scrubbing import MAX_NAME
 from pipeline.lifecycle.states import State
+from pipeline.recognition.corrections import replacing
 from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.views import CORRECTABLE, FileView, PlanView, plan_view, view
 
@@ -108,13 +109,19 @@ def keep(visit: Visit) -> Response:
 
 
 def ask_replace(visit: Visit) -> Response:
-    files = _plan(visit).files  # the reason for skipping one names the file that is in its way
-    clashes = [file.skipped or file.target or file.source for file in files if file.clash]
-    return _ask(visit, "ask_replace.html", clashes=clashes)
+    plan = _plan(visit)  # the reason for skipping a file names the one that is in its way
+    clashes = [file.skipped or file.target or file.source for file in plan.files if file.clash]
+    return _ask(visit, "ask_replace.html", clashes=clashes, revision=plan.revision)
 
 
 def replace(visit: Visit) -> Response:
-    return _apply(visit, replace="off" not in visit.form)
+    if "off" in visit.form:
+        return _apply(visit, replace=False)
+    plan = _plan(visit)
+    if visit.form.get("revision") != str(plan.revision):
+        raise commands.Refused(text("The plan has changed since you saw it. Look at it again."))
+    named = replacing(plan.correction, [file.source for file in plan.files if file.clash])
+    return act(visit, _PLANNED, commands.correct, correction=named)
 
 
 def _file(visit: Visit, plan: PlanView) -> FileView:

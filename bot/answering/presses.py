@@ -21,7 +21,9 @@ from pipeline.labels import state_label
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import Group, State
 from pipeline.lifecycle.transitions import actions
+from pipeline.recognition.corrections import replacing
 from pipeline.recognition.model import Correction, Plan
+from pipeline.store.plans import Planning
 
 
 @dataclass(frozen=True)
@@ -96,11 +98,11 @@ def _require_admin(pressed: _Pressed) -> None:
         raise Refused(text("Only an admin may do that."))
 
 
-def _seen_plan(pressed: _Pressed, download: Download) -> Plan:
+def _seen(pressed: _Pressed, download: Download) -> tuple[Planning, Plan]:
     planning = pressed.conversation.services.store.plans.get(download.id)
     if not planning or not planning.plan or planning.revision != pressed.press.seen:
         raise Refused(text("The plan has changed since you saw it. Look at it again."))
-    return planning.plan
+    return planning, planning.plan
 
 
 def _plainly(toast: Text) -> Callable[[_Pressed, Download], Answer]:
@@ -132,8 +134,8 @@ def _relink(pressed: _Pressed, download: Download) -> Answer:
 
 
 def _pick(pressed: _Pressed, download: Download) -> Answer:
-    candidates = _seen_plan(pressed, download).candidates
-    work = {str(number): work for number, work in enumerate(candidates)}.get(pressed.press.choice)
+    _, plan = _seen(pressed, download)
+    work = {str(n): work for n, work in enumerate(plan.candidates)}.get(pressed.press.choice)
     if work is None:
         raise _too_old()
     picked = Correction(
@@ -144,14 +146,15 @@ def _pick(pressed: _Pressed, download: Download) -> Answer:
 
 
 def _replace(pressed: _Pressed, download: Download) -> Answer:
-    seen = _seen_plan(pressed, download)
+    planning, plan = _seen(pressed, download)
     if pressed.press.choice != YES:
         return pressed.ask("replace")
-    return _correct_and_approve(pressed, download, Correction(replace=True), seen)
+    named = replacing(planning.correction, planning.preview.clashes if planning.preview else [])
+    return _correct_and_approve(pressed, download, named, plan)
 
 
 def _keep(pressed: _Pressed, download: Download) -> Answer:
-    _seen_plan(pressed, download)
+    _seen(pressed, download)
     return _correct_and_approve(pressed, download, Correction(keep=True), Plan())
 
 

@@ -1,8 +1,9 @@
 """How a person's later word on a torrent combines with the earlier ones."""
 
+from collections.abc import Collection
 from typing import Any
 
-from pipeline.recognition.model import Correction
+from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.recognition.torrents.hints import Wishes, read_hint, read_wishes
 
 _READING = ("kind", "title", "year", "season")
@@ -20,10 +21,24 @@ def laid_over(earlier: Correction, later: Correction) -> Correction:
     if any(changes[n] != getattr(earlier, n) for n in changes.keys() & {*_READING, "hint"}):
         # Other files would be in the way now, and nobody has agreed to replace those.
         implied |= {"replace": False, "keep": False}
-        files = {path: one.model_copy(update={"replace": False}) for path, one in files.items()}
+        files = _not_replacing(files)
+    elif changes.get("replace") is False:
+        files = _not_replacing(files)
     if later.files or "files" not in changes:
         changes["files"] = files | later.files
     return earlier.model_copy(update=implied | changes)
+
+
+def replacing(earlier: Correction, sources: Collection[str]) -> Correction:
+    """Replace for these files alone, so that only what the person was shown is put aside."""
+    told = {source: earlier.files.get(source, FileCorrection()) for source in sources}
+    files = {source: one.model_copy(update={"replace": True}) for source, one in told.items()}
+    return Correction(files=files) if files else Correction()
+
+
+def _not_replacing(files: dict[str, FileCorrection]) -> dict[str, FileCorrection]:
+    left = {path: one.model_copy(update={"replace": False}) for path, one in files.items()}
+    return {path: one for path, one in left.items() if one != FileCorrection()}
 
 
 def _left_by_hint(earlier: Correction, heard: Wishes) -> dict[str, Any]:

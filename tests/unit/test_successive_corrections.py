@@ -2,7 +2,7 @@ from functools import reduce
 
 import pytest
 
-from pipeline.recognition.corrections import laid_over
+from pipeline.recognition.corrections import laid_over, replacing
 from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.recognition.torrents.hints import Wishes, read_wishes
 
@@ -43,3 +43,13 @@ def test_corrections_of_files_add_up_until_they_are_emptied():
     steps = [{"replace": True}, *({"files": {name: FileCorrection(skip=True)}} for name in "ab")]
     assert (after(*steps).replace, set(after(*steps).files)) == (True, {"a", "b"})
     assert after(*steps, {"files": {}}).files == {}
+
+
+def test_replace_for_named_files_keeps_what_was_said_of_them_and_can_be_taken_back():
+    earlier = Correction(files={"a": FileCorrection(season=2)})
+    chosen = laid_over(earlier, replacing(earlier, ["a", "b"]))
+    assert chosen == Correction(
+        files={"a": FileCorrection(season=2, replace=True), "b": FileCorrection(replace=True)}
+    )
+    assert laid_over(chosen, Correction(replace=False)) == earlier
+    assert laid_over(earlier, replacing(earlier, [])) == earlier

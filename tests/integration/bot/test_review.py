@@ -102,3 +102,19 @@ def test_one_who_waits_for_a_plan_keeps_nobody_else_waiting(stack, telegram, bot
     assert not any(message.reply_to == said for message in anna.messages)
     stack.run("plan", id)
     assert "Solaris (1972)" in anna.reply_to(said).text
+
+
+def test_replace_puts_aside_only_what_its_question_names(stack, bot, anna):
+    folder = stack.library / "series/Tin Orchard/Season 01"
+    folder.mkdir(parents=True)
+    episode, subtitles = folder / "old.S01E01.avi", folder / "Tin Orchard S01E02.en.srt"
+    for path in (episode, subtitles):
+        path.write_bytes(b"old")
+    names = ("S01E01.mkv", "S01E02.mkv", "S01E02.eng.srt")
+    _, notice = in_review(stack, anna, {f"Tin.Orchard.S01/{name}": 20_000 for name in names})
+
+    anna.press(notice, "Replace")
+    anna.press(anna.sees(subtitles.name, "[Yes, replace]", within=notice), "Yes, replace")
+
+    anna.sees("is ready")
+    assert (episode.read_bytes(), subtitles.stat().st_size) == (b"old", 20_000)

@@ -198,8 +198,15 @@ def test_replace_names_what_it_puts_aside_and_keep_ends_with_no_links(site):
     target.parent.mkdir(parents=True)
     target.write_bytes(b"the older one")
     id, _ = stack.fetch({"Tin.Orchard.S01E01.mkv": 50_000}, until="review")
+
+    def replace(**form):
+        form = form or {"revision": stack.store.plans.get(id).revision}
+        status = site.press(f"/downloads/{id}/replace", **form).status_code
+        return status, "Do not replace" in site.person.get(f"/downloads/{id}").text
+
     assert target.name in site.person.get(f"/downloads/{id}/replace").text
-    site.press(f"/downloads/{id}/replace")
+    assert replace(revision=999) == (409, False)
+    assert [replace(), replace(off=1), replace()] == [(200, True), (200, False), (200, True)]
     site.press(f"/downloads/{id}/approve", revision=stack.store.plans.get(id).revision)
     stack.wait(id, "done")
     assert target.stat().st_size == 50_000
