@@ -13,6 +13,7 @@ import redis
 
 from pipeline.i18n import ExplainedError, text
 from pipeline.intake.scrubbing import scrub
+from pipeline.library.identity import seeded_in_place
 from pipeline.library.roots import require_mounted
 from pipeline.library.unlinking import last_copies
 from pipeline.lifecycle import transitions as moves
@@ -27,6 +28,10 @@ from pipeline.store.downloads import Facts
 from pipeline.views import CORRECTABLE
 
 REPLAN_WAIT_SECONDS = 10
+
+_DATA_KEPT = text(
+    "Its data was kept: the torrent is gone from qBittorrent, or belongs to a newer download."
+)
 
 
 class NotFound(ExplainedError):
@@ -218,13 +223,23 @@ def remove(
         raise Refused(
             text("qBittorrent deletes data only together with its torrent. Ask for both.")
         )
+    if data and not library and (seeded := seeded_in_place(services.store.journal.of(download_id))):
+        raise Refused(
+            text(
+                "This torrent is seeded straight from the library, so deleting its data would "
+                "delete {path}. Remove it without its data, or delete that in qBittorrent.",
+                path=str(seeded[0]),
+            )
+        )
     with _locked(services, download_id) as download:
         owes = _cancelling(download)
+        out_of_reach = data and download.has_files and not download.holds_torrent
         if torrent and download.owner:
-            owes.add(Debt.DELETE_DATA if data else Debt.DELETE)
+            owes.add(Debt.DELETE_DATA if data and not out_of_reach else Debt.DELETE)
         if library:
             owes.add(Debt.UNLINK_ALL)
-        download = _move(services, download, moves.REMOVE, owes=sorted(owes))
+        note = _DATA_KEPT if out_of_reach else None
+        download = _move(services, download, moves.REMOVE, owes=sorted(owes), error=note)
     services.queue.send("settle", download_id)
     return download
 

@@ -13,7 +13,7 @@ from api.schemas import MAX_QUERY
 from pipeline.i18n import text
 from pipeline.intake.ingest import ingest
 from pipeline.intake.submission import read_submission
-from pipeline.lifecycle.states import GAVE_UP, Group, State, group_of
+from pipeline.lifecycle.states import Group, State, group_of
 from pipeline.views import DownloadView, views
 
 PAGE = 30
@@ -77,7 +77,7 @@ def show(visit: Visit, status: int = 200, **added: object) -> Response:
         headings=_HEADINGS,
         sections=sections,
         onward=onward,
-        gave_up=sum(by_state.get(state, 0) for state in GAVE_UP),
+        gave_up=visit.services.store.search.count_retryable(),
         incidents=open_incidents(visit),
         welcome=WELCOME_COOKIE not in visit.request.cookies,
         **{"taken": [], "rejected": []} | added,

@@ -11,7 +11,7 @@ from bot.sheet import Button, Sheet, Span
 from pipeline.i18n import Text, text
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.reconciling import Incident, IncidentKind
-from pipeline.lifecycle.states import State
+from pipeline.lifecycle.transitions import CANCEL
 from pipeline.services import Services
 from pipeline.store.plans import Planning, Preview
 
@@ -35,6 +35,11 @@ _SEEDING_RULES = text(
 )
 
 
+def _warn_of_seeding_rules(sheet: Sheet) -> None:
+    sheet.gap()
+    sheet.line("⚠️ ", _SEEDING_RULES)
+
+
 def _ask(sheet: Sheet, question: Text, answers: list[Button]) -> bool:
     """Back comes first, where a second tap on the button that asked is likeliest to land."""
     sheet.gap()
@@ -54,8 +59,7 @@ def draw_question(
     allowed, id, admin = offered(download), download.id, conversation.person.admin
     match screen.asking:
         case "cancel" if "cancel" in allowed:
-            sheet.gap()
-            sheet.line("⚠️ ", _SEEDING_RULES)
+            _warn_of_seeding_rules(sheet)
             yes = Press("cancel", id, choice=YES).button(text("Yes, cancel it"))
             return _ask(sheet, text("Cancel it all the same?"), [yes])
         case "replace" if "approve" in allowed and planning and (clashing := _clashing(planning)):
@@ -65,14 +69,15 @@ def draw_question(
             yes = Press("replace", id, planning.revision, YES).button(text("Yes, replace"))
             return _ask(sheet, question, [yes])
         case "remove" if "remove" in allowed:
+            if download.private and download.state in CANCEL.sources:
+                _warn_of_seeding_rules(sheet)
             answers = [Press("remove", id, choice=YES).button(text("Forget it, keep all files"))]
             for parts in _wipeable(conversation, download) if admin else ():
                 answers.append(Press("wipe", id, choice=parts).button(WIPES[parts][0]))
             return _ask(sheet, text("Remove this download?"), answers)
         case "wipe" if "remove" in allowed and admin:
-            if download.private and screen.parts != "library":
-                sheet.gap()
-                sheet.line("⚠️ ", _SEEDING_RULES)
+            if download.private and (screen.parts != "library" or download.state in CANCEL.sources):
+                _warn_of_seeding_rules(sheet)
             yes = Press("wipe", id, choice=YES + screen.parts).button(text("Yes, delete"))
             return _ask(sheet, WIPES[screen.parts][1], [yes])
     return False
@@ -84,10 +89,8 @@ def _clashing(planning: Planning) -> list[str]:
 
 
 def _wipeable(conversation: Conversation, download: Download) -> list[str]:
-    there = {
-        "data": download.owner and download.state != State.ORPHANED,
-        "library": bool(conversation.services.store.journal.of(download.id)),
-    }
+    links = conversation.services.store.journal.of(download.id)
+    there = {"data": download.holds_torrent, "library": any(link.ours for link in links)}
     return list(WIPES) if all(there.values()) else [parts for parts in there if there[parts]]
 
 

@@ -12,7 +12,6 @@ from bot.sheet import Sheet, Span
 from pipeline.i18n import Text, text
 from pipeline.labels import group_label
 from pipeline.lifecycle.reconciling import Incident, IncidentKind
-from pipeline.lifecycle.states import GAVE_UP
 from pipeline.services import Services
 
 MISSED_BEATS = 4
@@ -42,7 +41,7 @@ def draw_status(sheet: Sheet, conversation: Conversation, status: Status) -> Non
         if status.asking:
             return
     sheet.buttons(Press("list", choice=g).button(group_label(g)) for g in counts if counts[g])
-    if GAVE_UP & services.store.search.count_states(person.scope).keys():
+    if services.store.search.count_retryable(person.scope):
         sheet.buttons([Press("retry_all").button(text("Retry all"))])
 
 

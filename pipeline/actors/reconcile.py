@@ -7,8 +7,8 @@ from pathlib import Path
 from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
 from pipeline.library.model import Link
+from pipeline.library.presence import Replacements, is_present
 from pipeline.library.roots import is_mounted, mark
-from pipeline.library.unlinking import is_present
 from pipeline.lifecycle import reconciling
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
@@ -31,7 +31,7 @@ def reconcile(ctx: Context) -> None:
     away = set() if accepted else incidents.unmounted(ctx, roots)
     listing = ctx.qbittorrent.everything() if downloads else Listing([])
 
-    there = _videos_there(downloads, videos, away)
+    there = _videos_there(ctx, downloads, videos, away)
     if not accepted and not all(map(is_mounted, roots - away)):
         return  # it went away while we were looking
     checked = [download for download in downloads if download.id in there]
@@ -53,12 +53,19 @@ def reconcile(ctx: Context) -> None:
 
 
 def _videos_there(
-    downloads: Sequence[Download], videos: Mapping[int, Sequence[Link]], away: set[Path]
+    ctx: Context,
+    downloads: Sequence[Download],
+    videos: Mapping[int, Sequence[Link]],
+    away: set[Path],
 ) -> dict[int, list[bool]]:
     """Leaves out the downloads of which the disk cannot say."""
-    there = {}
-    for download in downloads:
-        seen = [None if link.root in away else is_present(link) for link in videos[download.id]]
-        if None not in seen:
-            there[download.id] = [bool(present) for present in seen]
-    return there
+    replacements = Replacements(ctx.store.journal.replacements())
+
+    def is_there(link: Link) -> bool | None:
+        if link.root in away:
+            return None
+        present = is_present(link)
+        return replacements.cover(link) if present is False else present
+
+    seen = {download.id: list(map(is_there, videos[download.id])) for download in downloads}
+    return {id: list(map(bool, each)) for id, each in seen.items() if None not in each}

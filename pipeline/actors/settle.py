@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import structlog
 
@@ -39,14 +39,15 @@ def settle(ctx: Context, download_id: int) -> None:
 
 def take_back(
     ctx: Context, download: Download, links: Sequence[Link], *, even_last_copies: bool = False
-) -> None:
-    """Unlink those of `links` that nobody else counts on, and forget them all."""
+) -> list[Path]:
+    """Unlink those of `links` that nobody else counts on, forget them all, return what was kept."""
     unclaimed = ctx.store.journal.unclaimed(download.id, links)
     kept = remove_links(unclaimed, even_last_copies=even_last_copies)
     if kept:
         log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
     tell_jellyfin(ctx, unclaimed)
     ctx.store.journal.pass_on(download.id, links)
+    return kept
 
 
 def tell_jellyfin(ctx: Context, links: Sequence[Link]) -> None:
@@ -60,8 +61,8 @@ def _unlink(ctx: Context, download: Download) -> bool:
     journal = ctx.store.journal
     read = journal.of if everything or Debt.UNLINK in download.owes else journal.unshelved
     try:
-        if links := read(download.id):
-            take_back(ctx, download, links, even_last_copies=everything)
+        links = read(download.id)
+        kept = take_back(ctx, download, links, even_last_copies=everything) if links else []
     except Unmounted as error:
         if error.root in ctx.library.roots:
             incidents.unmounted(ctx)
@@ -71,6 +72,9 @@ def _unlink(ctx: Context, download: Download) -> bool:
     except LinkError as error:
         _warn_once(ctx, download, error.reason)
         return False
+    if kept and everything:
+        left = text("{path} was kept: it is not the file that was linked.", path=str(kept[0]))
+        _warn_once(ctx, download, left)
     return True
 
 
@@ -133,9 +137,9 @@ def _stop(ctx: Context, lease: Lease, download: Download, torrent: Torrent) -> b
 
 def _delete(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
     data = Debt.DELETE_DATA in lease.download.owes
-    if data and (other := _sharer(ctx, torrent)):
+    if data and _is_shared(ctx, torrent):
         data = False
-        kept = text("Its data was kept, because the torrent “{name}” uses it too.", name=other.name)
+        kept = text("Its data was kept, because another torrent uses it too.")
         _warn_once(ctx, lease.download, kept)
     lease.lingers = True
     ctx.qbittorrent.delete(torrent.id, data=data)
@@ -144,8 +148,8 @@ def _delete(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
     return shown is None and steps.look_hard(ctx, lease.download) is None
 
 
-def _sharer(ctx: Context, torrent: Torrent) -> Torrent | None:
-    """Another torrent with a file at the same path, as a cross-seed has."""
+def _is_shared(ctx: Context, torrent: Torrent) -> bool:
+    """Whether another torrent has a file at the same path, as a cross-seed has."""
 
     def paths(of: Torrent) -> set[PurePosixPath]:
         return {_path(of.save_path) / file.path for file in ctx.qbittorrent.files(of.id)}
@@ -155,8 +159,8 @@ def _sharer(ctx: Context, torrent: Torrent) -> Torrent | None:
         theirs = _path(other.content_path or other.save_path)
         near = top.is_relative_to(theirs) or theirs.is_relative_to(top)
         if other.id != torrent.id and near and not ours.isdisjoint(paths(other)):
-            return other
-    return None
+            return True
+    return False
 
 
 def _path(remote: str) -> PurePosixPath:

@@ -11,8 +11,8 @@ from pipeline.actors.settle import take_back, tell_jellyfin
 from pipeline.i18n import Text, text
 from pipeline.library.linking import make_links
 from pipeline.library.model import Link, LinkError, Raced, Unmounted
+from pipeline.library.presence import is_present
 from pipeline.library.sources import missing_sources
-from pipeline.library.unlinking import is_present
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import LINK_DEBTS, State

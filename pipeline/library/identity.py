@@ -76,6 +76,11 @@ def equals_origin(link: Link, found: os.stat_result) -> bool:
         return False
 
 
+def seeded_in_place(links: Sequence[Link]) -> list[Path]:
+    """The library files that are the downloaded files themselves, and no second name for them."""
+    return [k.target for k in links if os.path.realpath(k.origin) == os.path.realpath(k.target)]
+
+
 def in_place(aside: Aside) -> bool:
     """Whether the file that Replace means is under its own name."""
     if (found := look(aside.path)) is None:

@@ -1,8 +1,6 @@
-"""Taking journalled links back, and telling whether they are still there."""
+"""Taking journalled links back."""
 
-import errno
 import os
-import stat
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,22 +13,12 @@ from pipeline.library.identity import (
     occupied,
     origin_of,
     partial_path,
+    seeded_in_place,
 )
 from pipeline.library.model import Aside, Link, LinkError
 from pipeline.library.paths import look, move, stays_inside
 from pipeline.library.refusals import cannot_use
 from pipeline.library.roots import require_mounted
-
-
-def is_present(link: Link) -> bool | None:
-    """Whether the library has a file at the target; None when the disk cannot say.
-
-    Any file counts: a film that its owner re-encoded under the same name is not missing.
-    """
-    try:
-        return stat.S_ISREG(os.stat(link.target).st_mode)
-    except OSError as error:
-        return False if error.errno in (errno.ENOENT, errno.ENOTDIR) else None
 
 
 def last_copies(links: Sequence[Link]) -> list[Path]:
@@ -117,7 +105,7 @@ def _last_copies(held: Sequence[Link]) -> list[Path]:
 def _is_downloaded(link: Link, found: os.stat_result) -> bool:
     with suppress(OSError):
         origin = origin_of(link)
-        if origin and os.path.realpath(link.origin) == os.path.realpath(link.target):
+        if origin and seeded_in_place([link]):
             return False  # the download folder has become a way into the library
         if origin and link.identity and link.identity.digest:
             unchanged = matches(link.identity, link.origin, origin)

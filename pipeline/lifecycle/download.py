@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from pipeline.i18n import Text
+from pipeline.lifecycle.states import ErrorCode, State
 
 Origin = Literal["api", "web", "telegram", "adopted"]
 
@@ -59,6 +60,12 @@ class Download:
     @property
     def keys(self) -> list[str]:
         return hash_keys(self.infohash_v1, self.infohash_v2)
+
+    @property
+    def holds_torrent(self) -> bool:
+        """Whether, as far as we know, its torrent is in qBittorrent and is its own to delete."""
+        lost = self.state == State.ORPHANED or self.error_code == ErrorCode.TORRENT_MISSING
+        return self.owner and not self.torrent_gone and not lost
 
     @property
     def title(self) -> str:

@@ -37,6 +37,10 @@ class Journal:
     def unshelved(self, download_id: int) -> list[Link]:
         return self._links("download_id = %s AND NOT shelved", download_id)
 
+    def replacements(self) -> list[Link]:
+        """The links, of every download, that have put something aside."""
+        return self._links("link -> 'asides' <> '[]'")
+
     def videos(self, download_ids: Collection[int]) -> dict[int, list[Link]]:
         videos = defaultdict(list)
         for row in self._db.rows(

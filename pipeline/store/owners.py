@@ -171,21 +171,26 @@ class Owners:
             owes.append(Debt.UNLINK_UNSHELVED)
         elif old.state in DRIFTED and new.state in ACTIVE:
             self._downloads.move(old, moves.HANDED_OVER)
-            self._inherit_shelving(ids)
+            self._inherit_links(ids)
+            self._inherit_plan(ids)
             self._downloads.note(new, recognised_title=old.recognised_title)
+        elif old.state in (State.DELETED, State.CANCELLED) and new.state in ACTIVE and not owes:
+            self._inherit_links(ids)
         self._db.run("UPDATE downloads SET owner = false, owes = %s WHERE id = %s", [owes, old.id])
         if old.add_sent_at:
             self._downloads.note(new, add_sent_at=old.add_sent_at)
         log.info("another download took the torrent", download=old.id, owner=new.id)
 
-    def _inherit_shelving(self, ids: dict[str, int]) -> None:
-        """The journal, and what a person said of the torrent, so that it is filed as before."""
+    def _inherit_links(self, ids: dict[str, int]) -> None:
         self._db.run(
             "WITH taken AS (DELETE FROM links WHERE download_id = %(old)s RETURNING *)"
             " INSERT INTO links SELECT %(new)s, target, video, shelved, link FROM taken"
             " ON CONFLICT DO NOTHING",
             ids,
         )
+
+    def _inherit_plan(self, ids: dict[str, int]) -> None:
+        """With what a person said of the torrent, so that it is filed as before."""
         self._db.run(
             "INSERT INTO plans SELECT %(new)s, files, correction, revision, plan, preview, settled,"
             " approved, warned FROM plans WHERE download_id = %(old)s ON CONFLICT DO NOTHING",

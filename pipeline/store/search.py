@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.states import Group, group_of
+from pipeline.lifecycle.states import GAVE_UP, Group, group_of
 from pipeline.store.database import Database
 from pipeline.store.rows import COLUMNS, searchable, to_download
 
@@ -80,6 +80,15 @@ class Search:
         for state, count in self.count_states(author).items():
             counts[group_of(state)] += count
         return {group: counts[group] for group in Group}
+
+    def count_retryable(self, author: int | None = None) -> int:
+        """What "Retry all" would retry."""
+        where, parameters = ("true", []) if author is None else ("author = %s", [author])
+        (count,) = self._db.column(
+            f"SELECT count(*) FROM downloads WHERE state = ANY(%s) AND owner AND {where}",
+            [sorted(GAVE_UP), *parameters],
+        )
+        return int(count)
 
     def count_undelivered(self) -> dict[str, int]:
         """Notifications, by the channel that has yet to take them."""

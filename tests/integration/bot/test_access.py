@@ -1,9 +1,14 @@
 """Who gets in, and what each may see and do."""
 
+from pipeline.lifecycle import transitions as moves
 from tests.rig.swarm import dead_magnet
 from tests.rig.waiting import wait_for
 
 ACTIONS = "open correct retry undo relink cancel approve pick replace keep remove wipe resend"
+
+PRIVATE = b"d4:infod6:lengthi1e4:name5:a.mkv12:piece lengthi16384e6:pieces20:%s7:privatei1eee" % (
+    b"x" * 20
+)
 
 
 def test_an_empty_list_admits_nobody_and_a_stranger_is_told_only_their_id(
@@ -74,9 +79,17 @@ def test_only_an_admin_may_delete_data_and_is_asked_first(stack, bot, anna, admi
     assert stack.qb.info(torrent.id) is None
 
 
+def test_removing_a_private_trackers_failed_torrent_warns_first(stack, bot, admin):
+    card = admin.ask(file=PRIVATE)
+    stack.store.downloads.move(stack.get(1), moves.NOT_ADDED)
+
+    admin.press(card, "Remove")
+
+    admin.sees("private tracker", "Remove this download?", within=card)
+
+
 def test_cancelling_a_private_trackers_torrent_warns_first(stack, bot, anna):
-    card = anna.ask(file=b"d4:infod6:lengthi1e4:name5:a.mkv12:piece lengthi16384e6:pieces20:"
-                    + b"x" * 20 + b"7:privatei1eee")  # fmt: skip
+    card = anna.ask(file=PRIVATE)
 
     anna.press(card, "Cancel")
     anna.sees("private tracker", "seeded", within=card)

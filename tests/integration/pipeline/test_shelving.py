@@ -79,6 +79,24 @@ def test_rule_30_nothing_new_is_asked_about_and_replace_can_be_undone(stack):
     assert stack.get(old).state == "done"
 
 
+def test_rule_30_a_file_replaced_under_another_name_is_not_missing(stack):
+    stack.start()
+    ids = [stack.fetch({"Tin.Orchard.S01E01.avi": 30_000})[0]]
+    for extension in ("mkv", "mp4"):
+        id, _ = stack.fetch({f"Tin.Orchard.S01E01.{extension}": 40_000}, until="review")
+        commands.correct(stack.ctx, id, Correction(replace=True))
+        commands.approve(stack.ctx, id)
+        ids.append(stack.wait(id, "done").id)
+    stack.stop()
+
+    stack.run("reconcile")
+    assert [stack.get(id).state for id in ids] == ["done"] * 3
+
+    (stack.library / stack.tree()[-1]).unlink()
+    stack.run("reconcile")
+    assert [stack.get(id).state for id in ids] == ["target_missing"] * 3
+
+
 def test_rule_30_an_adopted_torrent_that_is_linked_already_is_not_linked_twice(stack):
     torrent = stack.torrent({FILM: 50_000})
     theirs = stack.library / "movies/Паром/Паром.mkv"
@@ -209,6 +227,49 @@ def test_rule_32_remove_deletes_only_what_is_asked_for_by_name(stack, asked):
     assert (stack.qb.info(torrent.id) is None) == ("torrent" in asked)
     assert stack.tree() == ([] if "library" in asked else [SHELVED])
     assert stack.get(id).state == "deleted"
+
+
+def test_rule_32_remove_says_what_it_was_asked_to_delete_and_kept(stack):
+    id, torrent = stack.start().fetch(season(1, 2))
+    own, _ = stack.tree()
+    (stack.library / own).unlink()
+    put(stack.library / own)
+    stack.qb.call("torrents/delete", hashes=torrent.id, deleteFiles="false")
+    wait_for(lambda: stack.run("reconcile") or stack.get(id).state == "orphaned", "the loss")
+
+    removed = commands.remove(stack.ctx, id, torrent=True, data=True, library=True)
+
+    assert "Its data was kept" in str(removed.error)
+    stack.wait_settled(id)
+    assert stack.tree() == [own] and own in str(stack.get(id).error)
+    assert stack.events(id) == ["done", "orphaned", "warning"]
+
+
+def test_rule_32_the_data_of_a_torrent_seeded_from_the_library_is_not_deleted_alone(stack):
+    torrent = stack.torrent({FILM: 50_000})
+    film = put(
+        stack.library / "movies/Slow Ferry (2018)" / FILM, (torrent.root / FILM).read_bytes()
+    )
+    stack.qb.add(torrent.data, category=stack.settings.qbittorrent.category, savepath=film.parent)
+    stack.start()
+    id = wait_for(lambda: stack.store.search.page().items, "the adoption")[0].id
+    stack.wait(id, "done")
+
+    with pytest.raises(commands.Refused, match="straight from the library"):
+        commands.remove(stack.ctx, id, torrent=True, data=True)
+
+    assert stack.get(id).state == "done" and film.exists()
+
+
+def test_rule_32_a_removed_download_that_is_sent_again_can_be_undone(stack):
+    old, torrent = stack.start().fetch({FILM: 50_000})
+    do(stack, commands.remove, old)
+    new = stack.wait(stack.submit(torrent.data), "done").id
+    assert stack.tree() == [SHELVED]
+
+    do(stack, commands.undo, new)
+
+    assert stack.tree() == []
 
 
 def test_rule_32_removing_one_download_never_harms_anothers_torrent_or_links(stack):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from pipeline import commands
+from pipeline.lifecycle import transitions as moves
 from tests.rig.swarm import dead_magnet
 from tests.rig.waiting import wait_for
 
@@ -221,3 +222,35 @@ def test_a_download_in_review_that_is_no_longer_complete_downloads_again(stack):
     stack.qb.call("torrents/recheck", hashes=torrent.id)
 
     stack.wait(id, "downloading")
+
+
+def test_rule_5_no_timeout_stall_or_reconciliation_touches_a_torrent_or_its_files(stack, calls):
+    shelved, _ = stack.start().fetch({FILM: 50_000})
+    stack.stop()
+    source = stack.downloaded(shelved, FILM)
+    before = source.read_bytes()
+    dead = stack.submit(dead_magnet()[1])
+    stalled = stack.submit(stack.torrent({FILM: 20_000}).data)
+    for id in (dead, stalled):
+        stack.run("add", id)
+    (stack.library / stack.tree()[0]).unlink()
+    calls.clear()
+
+    short = {"magnet_timeout": "1s", "stuck_after": "1s", "reconcile_interval": "200ms"}
+    stack.configure(worker=short).start()
+    commands.reconcile(stack.ctx)
+    for id, state in {dead: "failed", stalled: "stuck", shelved: "target_missing"}.items():
+        stack.wait(id, state)
+    stack.ticks()
+
+    assert not {"add", "start", "stop", "delete"}.intersection(calls)
+    assert source.read_bytes() == before
+
+
+def test_a_download_whose_torrent_was_sent_again_is_not_counted_as_retryable(stack):
+    magnet = dead_magnet()[1]
+    stack.store.downloads.move(stack.get(stack.submit(magnet, author=7)), moves.NOT_ADDED)
+    assert [stack.store.search.count_retryable(author) for author in (None, 7, 8)] == [1, 1, 0]
+
+    stack.submit(magnet)
+    assert stack.store.search.count_retryable() == 0

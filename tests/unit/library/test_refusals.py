@@ -10,9 +10,10 @@ import pytest
 
 from pipeline.library.linking import make_links
 from pipeline.library.model import LinkError, Raced
+from pipeline.library.presence import is_present
 from pipeline.library.roots import Library
 from pipeline.library.sources import free_bytes, missing_sources, trial_link
-from pipeline.library.unlinking import is_present, remove_links
+from pipeline.library.unlinking import remove_links
 from pipeline.recognition.model import TorrentFile
 from tests.unit.library.shelf import (
     FILM,

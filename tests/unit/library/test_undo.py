@@ -7,8 +7,9 @@ import pytest
 
 from pipeline.library.linking import make_links
 from pipeline.library.model import Raced, Unmounted
+from pipeline.library.presence import is_present
 from pipeline.library.roots import MARKER, is_mounted
-from pipeline.library.unlinking import is_present, last_copies, remove_links
+from pipeline.library.unlinking import last_copies, remove_links
 from tests.unit.library.shelf import (
     FILM,
     FILM_FILE,
