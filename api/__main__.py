@@ -1,15 +1,25 @@
 """The `web` process."""
 
+import asyncio
+from contextlib import suppress
+
 import uvicorn
 
 from api.app import create_app
 from pipeline.process import start
 
 
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, a sixth of what all of Magshelf costs idle."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(0.5)
+
+
 def main() -> None:
     with start() as services:
         http = services.settings.http
-        uvicorn.run(
+        config = uvicorn.Config(
             create_app(services),
             host=http.host,
             port=http.port,
@@ -20,6 +30,8 @@ def main() -> None:
             ws="none",
             timeout_graceful_shutdown=3,
         )
+        with suppress(KeyboardInterrupt):
+            _Server(config).run()
 
 
 if __name__ == "__main__":

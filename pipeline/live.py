@@ -48,6 +48,7 @@ class Progress(BaseModel):
 class Live:
     def __init__(self, client: redis.Redis) -> None:
         self.client = client
+        self._has_hurried = False
 
     def _get(self, kind: str, ids: Collection[int]) -> dict[int, bytes | str]:
         values = self.client.mget([f"magshelf:{kind}:{id}" for id in ids]) if ids else []
@@ -89,6 +90,7 @@ class Live:
         if ids:
             until = time.time() + seconds
             self.client.zadd(_HURRIED, {str(id): until for id in ids}, gt=True)
+            self._has_hurried = True
 
     def hurried(self) -> list[int]:
         batch = self.client.pipeline(transaction=False)
@@ -97,7 +99,11 @@ class Live:
         return [int(id) for id in batch.execute()[1]]
 
     def any_hurried(self) -> bool:
-        return bool(self.client.exists(_HURRIED))
+        """Only a process that has hurried one asks Redis, so an idle worker costs it nothing."""
+        asking, self._has_hurried = self._has_hurried, False
+        if asking and self.client.exists(_HURRIED):
+            self._has_hurried = True
+        return self._has_hurried
 
     def due(self, job: str, seconds: float) -> bool:
         """True for one caller, of all workers, in each `seconds`."""

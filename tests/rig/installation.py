@@ -90,7 +90,7 @@ class Installation:
 
     def api(self, path, json=None):
         reply = httpx2.request(
-            "POST" if json else "GET",
+            "GET" if json is None else "POST",
             f"{self.url}/api/v1{path}",
             json=json,
             headers={"Authorization": f"Bearer {self.token}"},
@@ -99,12 +99,15 @@ class Installation:
         )
         return reply.raise_for_status().json()
 
-    def shelve(self, name):
+    def shelve(self, name, *, approve=False):
         """Seed a one-file film, send its magnet, and return the download once it is done."""
         torrent = make_torrent(self.scratch / "seeds", {name: os.urandom(50_000)})
         with Seeder(torrent) as seeder:
             sent = self.api("/downloads", {"source": torrent.magnet(peer=seeder.address)})
             path = f"/downloads/{sent['results'][0]['download']['id']}"
+            if approve:
+                self._wait(lambda: self.api(path)["state"] == "review", f"{name} to be in review")
+                self.api(f"{path}/approve", {})
             self._wait(lambda: self.api(path)["state"] == "done", f"{name} to be done")
         return self.api(path)
 

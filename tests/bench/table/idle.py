@@ -1,5 +1,6 @@
 """`magshelf up` with its private servers, idle after five downloads: all but qBittorrent."""
 
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -8,19 +9,20 @@ from pathlib import Path
 
 import psutil
 
+from pipeline.recognition.model import Release
+from pipeline.recognition.planner import make_plan
 from tests.bench.table.figures import Figure
 from tests.rig.installation import Installation
 from tests.standins.telegram import TOKEN, TelegramStandIn
 
-# The last is unclear enough for guessit to be loaded, as it will be in any real week.
 RELEASES = [
     "Tin.Orchard.2019.1080p.BluRay.x264-GRP.mkv",
     "Медный.Причал.1972.BDRip.1080p.mkv",
     "Velvet.Ferry.S01E02.720p.WEB-DL.mkv",
     "Velvet.Ferry.S01E03.720p.WEB-DL.mkv",
-    "[Group] Granite Lantern - 05 [1080p].mkv",
 ]
-REST_SECONDS, SECONDS = 16, 30
+UNCLEAR = "Granite Lantern 105 720p.mkv"  # it loads parsett and guessit, as any real week will
+REST_SECONDS, SECONDS = 16, 60
 OWNER = 7
 
 
@@ -32,7 +34,10 @@ def measure():
             "MAGSHELF_TELEGRAM__ADMINS": str(OWNER),
         }
         telegram.person(OWNER)
-        return [*_idle("Idle", 260), *_idle("Idle with the bot", 430, **bot)]
+        figures = [*_idle("Idle", 260), *_idle("Idle with the bot", 430, **bot)]
+    make_plan(Release(name=UNCLEAR, context="", files=[{"path": UNCLEAR, "size": 1}]))
+    assert {"PTT", "guessit"} <= sys.modules.keys(), "the worker was measured without them"
+    return figures
 
 
 def _idle(work, most_mib, **settings):
@@ -44,6 +49,7 @@ def _idle(work, most_mib, **settings):
         magshelf.start().wait_until_ready()
         for name in RELEASES:
             magshelf.shelve(name)
+        magshelf.shelve(UNCLEAR, approve=True)
         time.sleep(REST_SECONDS)
         before = _tally(magshelf, _cpu_seconds)
         time.sleep(SECONDS)

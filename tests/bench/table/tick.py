@@ -4,10 +4,12 @@ Each side has servers of its own, with real seeding torrents. The actors run in 
 """
 
 import hashlib
+import logging
 import time
 from contextlib import ExitStack
 
 import libtorrent
+import structlog
 
 from tests.bench.table.archive import fill
 from tests.bench.table.calling import milliseconds, new_magnet
@@ -20,6 +22,7 @@ SAMPLES = 100
 
 
 def measure():
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
     with ExitStack() as exits:
         sides = {_prepare(exits.enter_context(Deployment()), count): [] for count in (MANY, FEW)}
         for _ in range(SAMPLES):
