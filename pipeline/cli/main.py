@@ -1,5 +1,7 @@
 """Gathers the commands. Each imports what it needs when it runs, so that all start quickly."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -30,4 +32,5 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -1,6 +1,8 @@
 """The commands that are clients of the API, against the real web process."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -79,3 +81,11 @@ def test_files_and_lists_of_links_are_taken_and_bad_input_is_explained(stack, ma
     assert "token was refused" in magshelf("list", status=1)
     stack.configure(http={"port": free_port()})
     assert "magshelf up" in magshelf("list", status=1)
+
+
+def test_output_is_utf_8_whatever_the_locale(stack, magshelf):
+    stack.submit(f"{dead_magnet()[1]}&dn=Причал")
+    command = [sys.executable, "-m", "pipeline.cli", "list", "--json"]
+    plain = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    printed = subprocess.check_output(command, env=stack.environment | plain)
+    assert json.loads(printed)["items"][0]["title"] == "Причал"
