@@ -1,5 +1,6 @@
 """How each Procfile process begins."""
 
+import ctypes
 import sys
 
 import psycopg
@@ -9,9 +10,19 @@ from pipeline.services import Services, connect
 from pipeline.settings import SettingsError, load_settings
 from pipeline.store.migrate import MigrationError, migrate
 
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
+
+def _keep_heap_small() -> None:
+    """By default glibc has each thread keep, for good, the most memory that it ever used."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
+
 
 def start(*, worker: bool = False) -> Services:
     """Load the settings and bring the schema up to date, or exit saying why not."""
+    _keep_heap_small()
     try:
         settings = load_settings()
         configure_logging(settings)

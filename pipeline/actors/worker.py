@@ -9,6 +9,7 @@ import dramatiq
 import psycopg
 import redis
 import structlog
+from dramatiq.errors import ConnectionClosed
 
 from pipeline.actors.add import add
 from pipeline.actors.catch import catch
@@ -36,6 +37,7 @@ _ALL: tuple[Callable[..., None], ...] = (
 ACTORS = {actor.__name__: actor for actor in _ALL}
 THREADS = {"watch": 4, "add": 4, "shelve": 6, "plan": 2}
 STOP_MILLISECONDS = 3000  # what is cut short is safe to repeat
+_OUTAGES = (psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError, ConnectionClosed)
 
 
 def run_actor(ctx: Context, name: str, *ids: int) -> None:
@@ -46,7 +48,7 @@ def run_actor(ctx: Context, name: str, *ids: int) -> None:
             ACTORS[name](ctx, *ids)
         except Unreachable:
             log.debug("qBittorrent is away")  # `poll` raises the one alert
-        except (psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError) as error:
+        except _OUTAGES as error:
             log.warning("Postgres or Redis is away", error=type(error).__name__)
         except Exception:
             log.exception("the actor failed")

@@ -1,8 +1,10 @@
 """Rules 2, 3 and 9 to 14."""
 
 import pytest
+from structlog.testing import capture_logs
 
 from pipeline import commands
+from pipeline.actors.worker import run_actor
 from pipeline.lifecycle import transitions as moves
 from tests.rig.qbittorrent import QBittorrent
 from tests.rig.swarm import dead_magnet
@@ -242,3 +244,13 @@ def test_work_goes_on_after_postgres_restarts(stack, postgres):
     postgres.stop()
     postgres.start()
     stack.wait(stack.submit(dead_magnet()[1]), "downloading")
+
+
+def test_an_outage_of_redis_in_an_actor_is_a_warning_and_no_error(stack, redis_server):
+    id = stack.submit(dead_magnet()[1])
+    redis_server.stop(kill=True)
+
+    with capture_logs() as logged:
+        run_actor(stack.ctx, "catch", id)
+
+    assert [line["event"] for line in logged] == ["Postgres or Redis is away"]
