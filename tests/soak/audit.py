@@ -92,7 +92,10 @@ def _awaits_a_late_add(case: Case, row) -> bool:
 @each_case
 def uncaused(case, evidence):
     person = case.person
+    errors = [s for s in case.steps if s.error_code == "qbit_error" and person.errored]
     for step in case.steps:
+        if step in errors:
+            continue
         expected = step.to_state in CAUSED.get(step.from_state, ())
         if not expected or step.error_code != CODE_OF.get(step.to_state):
             yield f"{step.from_state} -> {step.to_state} {step.error_code or ''} by {step.made_by}"
@@ -101,7 +104,7 @@ def uncaused(case, evidence):
     for row in case.rows:
         for before, step in pairwise(case.history(row.id)):
             waited = (step.at - before.at).total_seconds()
-            if step.to_state in CODE_OF and waited < evidence.timeout:
+            if step.to_state in CODE_OF and waited < evidence.timeout and step not in errors:
                 yield f"{row.id} was given up on after {waited:.1f} s"
     for action in ("retry", "cancel", "undo"):
         made = sum(step.made_by == action for step in case.steps)
@@ -141,7 +144,7 @@ def cancel_overridden(case, _):
         yield "it left `cancelled`"
     if case.rows and case.rows[-1].state == "cancelled":
         for torrent in case.torrents:
-            if torrent["state"] not in (*STOPPED, *COMPLETE):
+            if torrent["state"] not in (*STOPPED, *COMPLETE, "error"):
                 yield f"its torrent is still {torrent['state']}"
 
 

@@ -38,6 +38,16 @@ class Person:
     def ids(self):
         return sorted({answer.id for answer in self.answers})
 
+    @property
+    def errored(self):
+        """qBittorrent 4.5.2 gives some hybrids an error when a v1 magnet gets its metadata."""
+        return self.torrent.id in self._swarm.errored
+
+    def mend(self):
+        """Retry after such an error, as the notification says to."""
+        if self.errored and self._show(self.ids[-1])["error_code"] == "qbit_error":
+            self.retry()
+
     def act(self, delay):
         time.sleep(delay)
         try:
@@ -105,14 +115,18 @@ class Person:
             state = reply.raise_for_status().json()["state"]
             self.answers.append(Answer(action, id, "accepted", state))
 
+    def _show(self, id):
+        return self._request("show", "GET", f"/downloads/{id}").raise_for_status().json()
+
     def _state(self, id):
-        return self._request("show", "GET", f"/downloads/{id}").raise_for_status().json()["state"]
+        return self._show(id)["state"]
 
     def _await(self, *states, every=0.5):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (state := self._state(self.ids[-1])) not in states:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"waited for {' or '.join(states)}, and it stayed {state}")
+            self.mend()
             time.sleep(every)
 
     def _request(self, action, method, path, **body):

@@ -104,6 +104,8 @@ class Soak(ExitStack):
     def _settle(self):
         deadline = time.monotonic() + SETTLE_SECONDS
         while any(self.audit().values()) and time.monotonic() < deadline:
+            for person in self.people:
+                person.mend()
             time.sleep(1)
         self.webs[0].client.post("/reconcile").raise_for_status()
         time.sleep(QUIET_SECONDS)

@@ -17,6 +17,7 @@ class Swarm(ExitStack):
 
     def __init__(self, qb):
         super().__init__()
+        self.errored = set()  # the ids of torrents that qBittorrent has shown in `error`
         self._qb = qb
         self._seeders = []
         self._seeded = {}
@@ -47,6 +48,8 @@ class Swarm(ExitStack):
     def _run(self):
         while not self._closing.wait(0.4):
             with suppress(OSError, HTTPException, ValueError):  # qBittorrent is restarting
+                errored = self._qb.call("torrents/info", filter="errored").json()
+                self.errored.update(row["hash"] for row in errored)
                 for row in self._qb.call("torrents/info", filter="downloading").json():
                     if row["hash"] in self._seeded and row["state"] not in STOPPED:
                         self._announce(row["hash"], self._seeded[row["hash"]])
