@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from pipeline.i18n import Language, Text
+from pipeline.i18n import Language, Text, text
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import WATCHED, Group, State, group_of
 from pipeline.lifecycle.transitions import actions
@@ -18,6 +19,7 @@ from pipeline.store.plans import Planning, Preview
 Utc = Annotated[datetime, AfterValidator(lambda at: at.astimezone(UTC))]
 
 CORRECTABLE = frozenset({State.DOWNLOADING, State.REVIEW})
+_REPLACED_NAMED = 5
 _WITH_PROGRESS = WATCHED | {State.DONE, State.TARGET_MISSING, State.STUCK}
 
 
@@ -68,6 +70,7 @@ class PlanView(BaseModel):
     doubts: list[str] = Field(description="Why a person must decide")
     reasons: list[str] = Field(description="The doubts, then why the torrent is read so")
     warnings: list[str]
+    replaced: list[str] = Field(description="The files of the library that Replace puts aside")
     links: dict[str, str] = Field(description="Source to target; empty while it is only a proposal")
     proposal: dict[str, str] = Field(description="What approving would link")
     files: list[FileView]
@@ -150,7 +153,8 @@ def plan_view(download: Download, planning: Planning, language: Language) -> Pla
         candidates=list(plan.candidates if plan else ()),
         doubts=render(doubts),
         reasons=render([*doubts, *(plan.reasons if plan else ())]),
-        warnings=render(preview.warnings),
+        warnings=render([*preview.warnings, *_replace_warning(download, preview)]),
+        replaced=preview.replaced,
         links=targets if sure else {},
         proposal=targets,
         files=[
@@ -165,3 +169,17 @@ def plan_view(download: Download, planning: Planning, language: Language) -> Pla
         ],
         correction=planning.correction,
     )
+
+
+def _replace_warning(download: Download, preview: Preview) -> list[Text]:
+    if not preview.replaced or download.state not in CORRECTABLE:
+        return []
+    names = ", ".join(Path(path).name for path in preview.replaced[:_REPLACED_NAMED])
+    more = "…" if len(preview.replaced) > _REPLACED_NAMED else ""
+    return [
+        text(
+            "Replace puts aside files of the library ({count}): {names}",
+            count=len(preview.replaced),
+            names=names + more,
+        )
+    ]

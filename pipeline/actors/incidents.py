@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
+import structlog
+
 from pipeline.actors.context import Context
 from pipeline.clients.qbittorrent import LoginRefused, Unreachable
 from pipeline.i18n import text
@@ -13,6 +15,8 @@ from pipeline.lifecycle.reconciling import IncidentKind, is_mass_loss, still_hel
 from pipeline.lifecycle.states import SHELVED, WATCHED, State
 from pipeline.lifecycle.torrent import Listing
 from pipeline.lifecycle.watching import MISSES_BEFORE_MISSING, Clock
+
+log = structlog.get_logger()
 
 MOMENT_POLLS = 6  # a restart of qBittorrent takes less, and is not worth an alert
 
@@ -50,6 +54,8 @@ def unmounted(ctx: Context, roots: Iterable[Path] = ()) -> set[Path]:
     marked = ctx.store.journal.marked_roots()
     for root in set(ctx.library.roots) - marked:
         with suppress(OSError):  # `shelve` says why, when it needs the folder
+            if not root.exists() and not root.is_relative_to(ctx.settings.home):
+                log.warning("the library folder does not exist; making it", path=str(root))
             mark(root)
             ctx.store.journal.note_marked(root)
             marked.add(root)

@@ -13,7 +13,9 @@ from pipeline.lifecycle.states import WATCHED, State
 from pipeline.recognition.evidence import weigh_evidence
 from pipeline.recognition.model import Plan, Release
 from pipeline.recognition.planner import make_plan
+from pipeline.recognition.torrents.hints import read_wishes
 from pipeline.store.database import Unavailable
+from pipeline.store.downloads import Facts
 from pipeline.store.plans import Planning, Preview
 
 log = structlog.get_logger()
@@ -55,6 +57,7 @@ def preview_of(arrangement: Arrangement, warnings: list[Text]) -> Preview:
         skipped=arrangement.skipped,
         problems=arrangement.problems,
         clashes=arrangement.clashes,
+        replaced=[str(a.path) for link in arrangement.links for a in link.asides],
         warnings=warnings,
     )
 
@@ -75,16 +78,26 @@ def _save(
         current = store.downloads.get(download.id, lock=True) or download
         if not store.plans.set_plan(download.id, planning.revision, made, preview, settled=settled):
             return
-        title = made.works[0].title if made.works else ""
-        current = store.downloads.note(current, recognised_title=title) or current
+        current = store.downloads.note(current, **_names(made, planning)) or current
         if current.state == State.REVIEW and not current.torrent_gone:
-            ready = text("Check the plan, correct it if need be, then approve.")
-            store.downloads.note(
-                current, error=next(iter([*made.doubts, *preview.problems]), ready)
-            )
+            why = next(iter([*made.doubts, *preview.problems]), notices.CHECK_IT)
+            store.downloads.note(current, error=why)
         if warnings and current.state in WATCHED and store.plans.first_warning(download.id):
             warning = notices.warning(current, warnings[0])
             store.notifications.add(notices.Event.WARNING, warning, current)
+
+
+def _names(made: Plan, planning: Planning) -> Facts:
+    """A title that a person gave outranks the name that was guessed at the start."""
+    if not made.works:
+        return {"recognised_title": ""}
+    work = made.works[0]
+    if len(made.works) > 1 or not read_wishes(planning.correction)[0].title:
+        return {"recognised_title": work.title}
+    seasons = {entry.season for entry in made.entries if entry.episodes}
+    name = f"{work.title} ({work.year})" if work.year else work.title
+    name += f" S{seasons.pop():02}" if len(seasons) == 1 and None not in seasons else ""
+    return {"recognised_title": work.title, "chosen_name": name, "display_name": name}
 
 
 def _will_not_fit(ctx: Context, download: Download, planning: Planning) -> list[Text]:

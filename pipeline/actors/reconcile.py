@@ -1,12 +1,16 @@
 """Check the shelved downloads against qBittorrent and the disk. It deletes nothing."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import structlog
+
 from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
 from pipeline.library.model import Link
+from pipeline.library.moving import find_moved
 from pipeline.library.presence import Replacements, is_present
 from pipeline.library.roots import is_mounted, mark
 from pipeline.lifecycle import reconciling
@@ -16,8 +20,11 @@ from pipeline.lifecycle.reconciling import IncidentKind
 from pipeline.lifecycle.states import SHELVED, State
 from pipeline.lifecycle.torrent import Listing
 
+log = structlog.get_logger()
+
 
 def reconcile(ctx: Context) -> None:
+    _follow_moved_roots(ctx)
     downloads = ctx.store.downloads.in_states(SHELVED)
     videos = ctx.store.journal.videos([download.id for download in downloads])
     # A root that the settings no longer name matters while something is believed to be in it.
@@ -50,6 +57,18 @@ def reconcile(ctx: Context) -> None:
     ctx.live.show(found, seconds=ctx.figures_seconds)
     if earlier and not away:
         ctx.store.incidents.close(IncidentKind.UNMOUNTED)
+
+
+def _follow_moved_roots(ctx: Context) -> None:
+    by_root = defaultdict(list)
+    for id, link in ctx.store.journal.outside(ctx.library.roots):
+        by_root[link.root].append((id, link))
+    for root, rows in by_root.items():
+        if found := find_moved(ctx.library, root, [link for _, link in rows]):
+            with ctx.store.transaction():
+                for (id, link), moved in zip(rows, found, strict=True):
+                    ctx.store.journal.move(id, link, moved)
+            log.info("the library has moved", was=str(root), links=len(rows))
 
 
 def _videos_there(

@@ -10,6 +10,7 @@ from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
 from pipeline.i18n import Text, text
 from pipeline.library.model import Link, LinkError, Unmounted
+from pipeline.library.presence import Replacements, is_present
 from pipeline.library.unlinking import remove_links
 from pipeline.lifecycle import notices
 from pipeline.lifecycle.download import Download
@@ -42,7 +43,9 @@ def take_back(
 ) -> list[Path]:
     """Unlink those of `links` that nobody else counts on, forget them all, return what was kept."""
     unclaimed = ctx.store.journal.unclaimed(download.id, links)
-    kept = remove_links(unclaimed, even_last_copies=even_last_copies)
+    later = Replacements(ctx.store.journal.replacements(but_for=download.id))
+    kept = remove_links(list(map(later.follow, unclaimed)), even_last_copies=even_last_copies)
+    kept += [link.target for link in unclaimed if not link.ours and is_present(link)]
     if kept:
         log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
     tell_jellyfin(ctx, unclaimed)
@@ -73,7 +76,7 @@ def _unlink(ctx: Context, download: Download) -> bool:
         _warn_once(ctx, download, error.reason)
         return False
     if kept and everything:
-        left = text("{path} was kept: it is not the file that was linked.", path=str(kept[0]))
+        left = text("{path} was kept: Magshelf did not put that file there.", path=str(kept[0]))
         _warn_once(ctx, download, left)
     return True
 

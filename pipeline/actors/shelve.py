@@ -13,6 +13,7 @@ from pipeline.library.linking import make_links
 from pipeline.library.model import Link, LinkError, Raced, Unmounted
 from pipeline.library.presence import is_present
 from pipeline.library.sources import missing_sources
+from pipeline.lifecycle import notices
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import LINK_DEBTS, State
@@ -73,6 +74,8 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
     planning.preview = preview_of(arrangement, warnings)
     if plan.doubts and not planning.approved:
         return _ask(ctx, download, planning, plan.doubts[0])
+    if not planning.approved and _left_review_unapproved(ctx, download):
+        return _ask(ctx, download, planning, next(iter(arrangement.problems), notices.CHECK_IT))
     sources = {entry.source for entry in plan.entries}
     files = [file for file in planning.files if file.path in sources]
     if absent := missing_sources(ctx.save_path(download), files):
@@ -99,6 +102,13 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
     return steps.follow_up(ctx, download, done, moves.LINKED)
 
 
+def _left_review_unapproved(ctx: Context, download: Download) -> bool:
+    """As when its files go missing for a while. What was typed in review is still a draft."""
+    history = ctx.store.downloads.history(download.id)
+    exits = [step.made_by for step in history if step.from_state == State.REVIEW]
+    return bool(exits) and exits[-1] != moves.APPROVE.made_by
+
+
 def _poll_seconds(ctx: Context) -> float:
     return min(ctx.patience.poll_interval, 5)
 
@@ -120,7 +130,8 @@ def _drop_leftovers(ctx: Context, download: Download, links: list[Link]) -> None
 
 def _ask(ctx: Context, download: Download, planning: Planning, why: Text) -> None:
     preview = planning.preview or Preview()
-    if why not in [*preview.problems, *(planning.plan.doubts if planning.plan else ())]:
+    doubts = planning.plan.doubts if planning.plan else ()
+    if why not in [notices.CHECK_IT, *preview.problems, *doubts]:
         preview.problems.append(why)
     if unfinished := ctx.store.journal.unshelved(download.id):
         with suppress(LinkError, Unmounted):  # then they stay journalled, for the next try

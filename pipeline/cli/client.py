@@ -242,4 +242,5 @@ def reconcile(
         return
     display.say("Checking now; changes show within seconds.")
     for incident in reply["incidents"]:
-        display.say(("Confirmed: " if incident["confirmed"] else "Incident: ") + incident["text"])
+        confirmed = f"The loss is confirmed ({incident['kind']})."
+        display.say(confirmed if incident["confirmed"] else f"Incident: {incident['text']}")

@@ -80,7 +80,7 @@ def print_detail(download: Json) -> None:
         say(f"  {step['at'][:19]}Z  {step['to']}  {step['error_code'] or ''}".rstrip())
     if plan := download["plan"]:
         say("\nPlan (still being made)" if plan["pending"] else "\nPlan")
-        for line in [*plan["warnings"], *plan["reasons"]]:
+        for line in dict.fromkeys([*plan["warnings"], *plan["reasons"]]):
             say(f"  {line}")
         for file in plan["files"]:
             say(f"  {file['source']}")

@@ -63,6 +63,11 @@ def downloads(
 def library(settings: Settings, downloads: Path | None, marked: set[Path]) -> Iterator[Finding]:
     for root in dict.fromkeys((settings.library.movies, settings.library.series)):
         path = str(root)
+        ours = root.is_relative_to(settings.home)
+        if not (ours or root in marked or os.path.exists(root)):
+            absent = text("{path} does not exist, and will be made.", path=path)
+            check = text("If you have a library already, check the path, and that it is mounted.")
+            yield Finding(LIBRARY, "warning", absent, check)
         if root in marked and not is_mounted(root):
             yield Finding(
                 LIBRARY,

@@ -33,7 +33,7 @@ class Aside(_Value):
 
 
 class Link(_Value):
-    """One file of the library. It is journalled before it is made, and never updated."""
+    """One file of the library. It is journalled before it is made."""
 
     source: str  # the path in the torrent
     origin: Path  # the downloaded file on this machine

@@ -4,9 +4,11 @@ import errno
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from pipeline.library.identity import holds
 from pipeline.library.model import Aside, Link
 
 
@@ -41,9 +43,31 @@ class Replacements:
                 waiting.append(successor)
         return False
 
-    def _successors(self, link: Link) -> Iterable[Link]:
-        for aside, successor in self._by_path.get(link.target, ()):
-            if link.identity and link.identity.size == aside.identity.size:
+    def follow(self, link: Link) -> Link:
+        """The link as it lies now: hidden, if a later download has put its file aside.
+
+        What it replaced in its turn is then to take that hidden name, and so comes back later.
+        """
+        with suppress(OSError):  # unlinking meets it too, and explains it
+            for aside, _ in self._asides_of(link) if link.ours and not holds(link) else ():
+                moved = link.model_copy(update={"target": _hidden(link.target, aside)})
+                if holds(moved):
+                    earlier = [
+                        a.model_copy(update={"path": _hidden(a.path, aside)}) for a in link.asides
+                    ]
+                    return moved.model_copy(update={"asides": tuple(earlier)})
+        return link
+
+    def _asides_of(self, link: Link) -> Iterator[tuple[Aside, Link]]:
+        for path in (link.target, *link.target.parents):  # a disc is put aside whole
+            yield from self._by_path.get(path, ())
+
+    def _successors(self, link: Link) -> Iterator[Link]:
+        size = link.identity and link.identity.size
+        for aside, successor in self._asides_of(link):
+            if aside.path != link.target or aside.identity.size == size:
                 yield successor
-        for folder in link.target.parents:  # a disc is put aside whole
-            yield from (successor for _, successor in self._by_path.get(folder, ()))
+
+
+def _hidden(path: Path, aside: Aside) -> Path:
+    return aside.hidden / path.relative_to(aside.path) if path.is_relative_to(aside.path) else path

@@ -20,6 +20,7 @@ class Event(StrEnum):
 
 
 ANNOUNCED = SHELVED | GAVE_UP | {State.REVIEW}
+CHECK_IT = text("Check the plan, correct it if need be, then approve.")
 
 
 def explain(move: Move) -> Text | None:
@@ -57,11 +58,11 @@ def explain(move: Move) -> Text | None:
             )
         case moves.TARGET_GONE:
             return text(
-                "Its files are gone from the library, but the torrent still has them. Relink to "
-                "bring them back, or undo if that was meant."
+                "Some or all of its files are gone from the library, but the torrent still has "
+                "them. Relink to bring them back, or undo if that was meant."
             )
         case moves.RELINK_UNDONE:
-            return text("Check the plan, correct it if need be, then approve.")
+            return CHECK_IT
     return None
 
 

@@ -26,7 +26,8 @@ def make_plan(release: Release, correction: Correction | None = None) -> Plan:
     correction = correction or Correction()
     if correction.keep:
         kept = text("Kept without shelving")
-        return Plan(skipped={file.path: kept for file in release.files}, reasons=(kept,))
+        skipped = {file.path: kept for file in release.files}
+        return Plan(skipped=skipped, reasons=(kept,), warnings=make_plan(release).warnings)
 
     draft = Draft()
     top, files = sort_files(release.files, correction.files)

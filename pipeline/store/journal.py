@@ -37,9 +37,30 @@ class Journal:
     def unshelved(self, download_id: int) -> list[Link]:
         return self._links("download_id = %s AND NOT shelved", download_id)
 
-    def replacements(self) -> list[Link]:
-        """The links, of every download, that have put something aside."""
-        return self._links("link -> 'asides' <> '[]'")
+    def replacements(self, *, but_for: int = 0) -> list[Link]:
+        """The links that have put something aside, of every download but one."""
+        return self._links("link -> 'asides' <> '[]' AND download_id <> %s", but_for)
+
+    def outside(self, roots: Collection[Path]) -> list[tuple[int, Link]]:
+        """The links under any other root, each with its download."""
+        rows = self._db.rows(
+            "SELECT download_id, link FROM links WHERE link ->> 'root' <> ALL(%s)",
+            [[str(root) for root in roots]],
+        )
+        return [(row["download_id"], Link.model_validate(row["link"])) for row in rows]
+
+    def move(self, download_id: int, link: Link, moved: Link) -> None:
+        self._db.run(
+            "UPDATE links SET target = %(to)s, link = %(link)s"
+            " WHERE download_id = %(id)s AND target = %(from)s"
+            " AND NOT EXISTS (SELECT FROM links WHERE download_id = %(id)s AND target = %(to)s)",
+            {
+                "id": download_id,
+                "from": str(link.target),
+                "to": str(moved.target),
+                "link": as_json(moved),
+            },
+        )
 
     def videos(self, download_ids: Collection[int]) -> dict[int, list[Link]]:
         videos = defaultdict(list)

@@ -21,6 +21,7 @@ class Preview(BaseModel):
     skipped: dict[str, Text] = {}
     problems: list[Text] = []
     clashes: list[str] = []
+    replaced: list[str] = []  # the library's paths that Replace puts aside
     warnings: list[Text] = []
 
 

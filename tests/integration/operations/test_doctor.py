@@ -174,3 +174,9 @@ def test_a_library_on_another_filesystem_is_broken_unless_files_are_copied(stack
 def test_a_nearly_full_disk_is_a_warning(stack, monkeypatch):
     monkeypatch.setattr(folders, "LITTLE_SPACE", 2**62)
     assert "Free some space" in faults(stack, "warning")["Free space"]
+
+
+def test_a_library_folder_that_is_named_and_does_not_exist_is_a_warning(stack, tmp_path_factory):
+    mistyped = tmp_path_factory.mktemp("nas") / "mdia/films"
+    stack.configure(library={"movies": mistyped})
+    assert f"{mistyped} does not exist" in faults(stack, "warning")["Library"]

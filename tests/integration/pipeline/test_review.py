@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from pipeline import commands
+from pipeline.lifecycle import transitions as moves
 from pipeline.recognition.model import Correction, FileCorrection
 from pipeline.views import detail
 from tests.rig.waiting import wait_for
@@ -131,3 +132,21 @@ def test_a_correction_of_a_file_that_the_torrent_lacks_is_refused(stack):
     id, _ = stack.start().fetch(NAMELESS, until="review")
     with pytest.raises(commands.Invalid, match="no file"):
         commands.correct(stack.ctx, id, Correction(files={"x.mkv": FileCorrection(skip=True)}))
+
+
+def test_a_correction_in_review_names_what_it_replaces_and_outlasts_no_detour(stack):
+    own = stack.library / "movies/Solaris (1972)/Solaris (1972).avi"
+    own.parent.mkdir(parents=True)
+    own.write_bytes(b"the user's own")
+    id, _ = stack.start().fetch({"video.mkv": 50_000}, until="review")
+    corrected = commands.correct(stack.ctx, id, Correction(hint="Solaris 1972", replace=True))
+    plan = detail(stack.ctx, corrected, "en").plan
+    assert corrected.title == "Solaris (1972)"
+    assert plan.replaced == [str(own)] and own.name in plan.warnings[0]
+
+    stack.store.downloads.move(stack.get(id), moves.UNFINISHED)  # as when a disk is mounted late
+
+    wait_for(lambda: stack.states(id).count("review") == 2, "the second review")
+    assert stack.tree() == [str(own.relative_to(stack.library))]
+    commands.approve(stack.ctx, id)
+    stack.wait(id, "done")

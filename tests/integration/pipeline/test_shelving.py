@@ -32,6 +32,13 @@ def do(stack, command, id, **options):
     stack.wait_settled(id)
 
 
+def replace_with(stack, name):
+    id, _ = stack.fetch({name: 40_000}, until="review")
+    commands.correct(stack.ctx, id, Correction(replace=True))
+    commands.approve(stack.ctx, id)
+    return stack.wait(id, "done").id
+
+
 @pytest.fixture
 def other_filesystem(stack):
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
@@ -82,11 +89,7 @@ def test_rule_30_nothing_new_is_asked_about_and_replace_can_be_undone(stack):
 def test_rule_30_a_file_replaced_under_another_name_is_not_missing(stack):
     stack.start()
     ids = [stack.fetch({"Tin.Orchard.S01E01.avi": 30_000})[0]]
-    for extension in ("mkv", "mp4"):
-        id, _ = stack.fetch({f"Tin.Orchard.S01E01.{extension}": 40_000}, until="review")
-        commands.correct(stack.ctx, id, Correction(replace=True))
-        commands.approve(stack.ctx, id)
-        ids.append(stack.wait(id, "done").id)
+    ids += [replace_with(stack, f"Tin.Orchard.S01E01.{each}") for each in ("mkv", "mp4")]
     stack.stop()
 
     stack.run("reconcile")
@@ -189,6 +192,42 @@ def test_rule_32_an_undo_that_is_still_owed_comes_before_a_new_shelving(stack):
     stack.start().wait(id, "done")
     stack.wait_settled(id)
     assert stack.tree() == [SHELVED]
+
+
+@pytest.mark.parametrize("extension", ["mkv", "avi"])
+def test_rule_32_undoing_two_replacements_oldest_first_leaves_the_users_file(stack, extension):
+    own = put(stack.library / "series/Tin Orchard/Season 01/Tin Orchard S01E01.mkv")
+    stack.start()
+    ids = [replace_with(stack, f"Tin.Orchard.S01E01.{each}") for each in ("mkv", extension)]
+
+    for id in ids:
+        do(stack, commands.undo, id)
+
+    assert list(own.parent.iterdir()) == [own] and own.read_bytes() == b"the user's own"
+
+
+def test_rule_32_a_library_that_was_moved_is_followed(stack):
+    id, _ = stack.start().fetch({FILM: 50_000})
+    stack.stop()
+    moved = (stack.library / "movies").rename(stack.library / "films")
+
+    stack.configure(library={"movies": moved}).run("reconcile")
+
+    assert (stack.get(id).state, stack.events()) == ("done", [])
+    do(stack.start(), commands.undo, id)
+    assert stack.tree() == []
+
+
+def test_rule_32_remove_says_that_it_keeps_a_file_that_the_user_renamed(stack):
+    id, _ = stack.start().fetch({FILM: 50_000})
+    renamed = (stack.library / SHELVED).rename((stack.library / SHELVED).with_name("Mine.mkv"))
+    wait_for(lambda: stack.run("reconcile") or stack.get(id).state != "done", "the loss")
+    commands.relink(stack.ctx, id)
+    stack.wait(id, "done")
+
+    do(stack, commands.remove, id, library=True)
+
+    assert renamed.exists() and f"{renamed} was kept" in str(stack.get(id).error)
 
 
 def test_rule_32_undo_keeps_a_file_that_the_user_replaced(stack):

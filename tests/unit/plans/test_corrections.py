@@ -154,6 +154,11 @@ def test_keeping_is_a_sure_plan_with_no_links():
     assert made.sure and not made.entries and len(made.skipped) == 2
 
 
+def test_a_fake_that_is_kept_keeps_its_warning():
+    made = plan("Heat.1995.mkv.exe", keep=True)
+    assert made.sure and "fake" in str(made.warnings[0])
+
+
 def test_no_correction_links_a_program():
     told = {"Heat.1995.mkv.exe": FileCorrection(title="Heat", year=1995)}
     made = plan(*told, kind="movie", title="Heat", per_file=told)
