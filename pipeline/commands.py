@@ -7,6 +7,7 @@ its own transaction, and `settle` pays that.
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, Unpack
 
 import redis
@@ -14,7 +15,9 @@ import redis
 from pipeline.i18n import ExplainedError, text
 from pipeline.intake.scrubbing import scrub
 from pipeline.library.identity import seeded_in_place
+from pipeline.library.presence import Replacements
 from pipeline.library.roots import require_mounted
+from pipeline.library.sources import inside_library
 from pipeline.library.unlinking import last_copies
 from pipeline.lifecycle import transitions as moves
 from pipeline.lifecycle.download import Download
@@ -179,9 +182,10 @@ def undo(services: Services, download_id: int) -> Download:
     journal = services.store.journal
     _check(find(services, download_id), moves.UNDO)
     links = journal.unclaimed(download_id, journal.of(download_id))
+    later = Replacements(journal.replacements(but_for=download_id))
     try:
         require_mounted(link.root for link in links)
-        last = last_copies(links)
+        last = last_copies(list(map(later.follow, links)))
     except ExplainedError as error:
         raise Refused(error.reason) from None
     if last:
@@ -205,6 +209,8 @@ def relink(services: Services, download_id: int) -> Download:
         download = _move(
             services, download, moves.RELINK_UNDONE if undone else moves.RELINK_MISSING
         )
+        if not undone:  # it is shelved again with no review
+            services.store.plans.forget_replace(download_id)
     if not undone:
         services.queue.send("shelve", download_id)
     return download
@@ -223,7 +229,7 @@ def remove(
         raise Refused(
             text("qBittorrent deletes data only together with its torrent. Ask for both.")
         )
-    if data and not library and (seeded := seeded_in_place(services.store.journal.of(download_id))):
+    if data and not library and (seeded := _seeded_from_library(services, download_id)):
         raise Refused(
             text(
                 "This torrent is seeded straight from the library, so deleting its data would "
@@ -242,6 +248,16 @@ def remove(
         download = _move(services, download, moves.REMOVE, owes=sorted(owes), error=note)
     services.queue.send("settle", download_id)
     return download
+
+
+def _seeded_from_library(services: Services, download_id: int) -> list[Path]:
+    save_path = find(services, download_id).save_path
+    planning = services.store.plans.get(download_id)
+    seeded = seeded_in_place(services.store.journal.of(download_id))
+    if save_path and planning:
+        folder = services.settings.qbittorrent.path_map.to_local(save_path)
+        seeded += inside_library(services.library, folder, planning.files)
+    return seeded
 
 
 def reconcile(services: Services, *, confirm: bool = False) -> list[Incident]:

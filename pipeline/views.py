@@ -71,6 +71,7 @@ class PlanView(BaseModel):
     reasons: list[str] = Field(description="The doubts, then why the torrent is read so")
     warnings: list[str]
     replaced: list[str] = Field(description="The files of the library that Replace puts aside")
+    in_the_way: list[str] = Field(description="What it would put aside, if chosen for each clash")
     links: dict[str, str] = Field(description="Source to target; empty while it is only a proposal")
     proposal: dict[str, str] = Field(description="What approving would link")
     files: list[FileView]
@@ -155,6 +156,7 @@ def plan_view(download: Download, planning: Planning, language: Language) -> Pla
         reasons=render([*doubts, *(plan.reasons if plan else ())]),
         warnings=render([*preview.warnings, *_replace_warning(download, preview)]),
         replaced=preview.replaced,
+        in_the_way=preview.in_the_way,
         links=targets if sure else {},
         proposal=targets,
         files=[

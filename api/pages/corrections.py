@@ -109,9 +109,8 @@ def keep(visit: Visit) -> Response:
 
 
 def ask_replace(visit: Visit) -> Response:
-    plan = _plan(visit)  # the reason for skipping a file names the one that is in its way
-    clashes = [file.skipped or file.target or file.source for file in plan.files if file.clash]
-    return _ask(visit, "ask_replace.html", clashes=clashes, revision=plan.revision)
+    plan = _plan(visit)
+    return _ask(visit, "ask_replace.html", clashes=plan.in_the_way, revision=plan.revision)
 
 
 def replace(visit: Visit) -> Response:

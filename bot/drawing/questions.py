@@ -13,7 +13,7 @@ from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.reconciling import Incident, IncidentKind
 from pipeline.lifecycle.transitions import CANCEL
 from pipeline.services import Services
-from pipeline.store.plans import Planning, Preview
+from pipeline.store.plans import Planning
 
 WIPES = {  # the button, and the question that it leads to
     "data": (
@@ -62,9 +62,11 @@ def draw_question(
             _warn_of_seeding_rules(sheet)
             yes = Press("cancel", id, choice=YES).button(text("Yes, cancel it"))
             return _ask(sheet, text("Cancel it all the same?"), [yes])
-        case "replace" if "approve" in allowed and planning and (clashing := _clashing(planning)):
+        case "replace" if "approve" in allowed and planning and (preview := planning.preview):
+            if not preview.clashes:
+                return False
             sheet.gap()
-            draw_targets(sheet, clashing)
+            draw_targets(sheet, preview.in_the_way)
             question = text("Replace these in the library? Undo brings the old files back.")
             yes = Press("replace", id, planning.revision, YES).button(text("Yes, replace"))
             return _ask(sheet, question, [yes])
@@ -81,11 +83,6 @@ def draw_question(
             yes = Press("wipe", id, choice=YES + screen.parts).button(text("Yes, delete"))
             return _ask(sheet, WIPES[screen.parts][1], [yes])
     return False
-
-
-def _clashing(planning: Planning) -> list[str]:
-    preview = planning.preview or Preview()
-    return [preview.targets[source] for source in preview.clashes if source in preview.targets]
 
 
 def _wipeable(conversation: Conversation, download: Download) -> list[str]:

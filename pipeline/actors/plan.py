@@ -58,6 +58,7 @@ def preview_of(arrangement: Arrangement, warnings: list[Text]) -> Preview:
         problems=arrangement.problems,
         clashes=arrangement.clashes,
         replaced=[str(a.path) for link in arrangement.links for a in link.asides],
+        in_the_way=list(arrangement.in_the_way),
         warnings=warnings,
     )
 

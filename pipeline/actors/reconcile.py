@@ -9,9 +9,10 @@ import structlog
 
 from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
+from pipeline.actors.unshelving import tell_of_hidden
 from pipeline.library.model import Link
 from pipeline.library.moving import find_moved
-from pipeline.library.presence import Replacements, is_present
+from pipeline.library.presence import Replacements, is_present, still_hidden
 from pipeline.library.roots import is_mounted, mark
 from pipeline.lifecycle import reconciling
 from pipeline.lifecycle import transitions as moves
@@ -53,7 +54,9 @@ def reconcile(ctx: Context) -> None:
     for seen in checked:
         download = steps.learn(ctx, seen, found[seen.id]) if seen.id in found else seen
         if download and (how := decided[seen.id]) and seen.id not in held:
-            steps.move(ctx, download, how)
+            moved = steps.move(ctx, download, how)
+            if moved and how is moves.BOTH_GONE:  # it can no longer be undone
+                tell_of_hidden(ctx, moved, still_hidden(ctx.store.journal.of(moved.id)))
     ctx.live.show(found, seconds=ctx.figures_seconds)
     if earlier and not away:
         ctx.store.incidents.close(IncidentKind.UNMOUNTED)
@@ -67,7 +70,7 @@ def _follow_moved_roots(ctx: Context) -> None:
         if found := find_moved(ctx.library, root, [link for _, link in rows]):
             with ctx.store.transaction():
                 for (id, link), moved in zip(rows, found, strict=True):
-                    ctx.store.journal.move(id, link, moved)
+                    ctx.store.journal.rewrite(id, link, moved)
             log.info("the library has moved", was=str(root), links=len(rows))
 
 

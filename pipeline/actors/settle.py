@@ -1,24 +1,19 @@
 """Pay what a cancel, an undo or a remove still owes. The scheduler repeats it until paid."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
-
-import structlog
+from pathlib import PurePosixPath
 
 from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
-from pipeline.i18n import Text, text
-from pipeline.library.model import Link, LinkError, Unmounted
-from pipeline.library.presence import Replacements, is_present
-from pipeline.library.unlinking import remove_links
-from pipeline.lifecycle import notices
+from pipeline.actors.unshelving import take_back, tell_of_hidden
+from pipeline.i18n import text
+from pipeline.library.identity import seeded_in_place
+from pipeline.library.model import LinkError, Raced, Unmounted
+from pipeline.library.sources import inside_library
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import LINK_DEBTS, TORRENT_DEBTS, Debt, State
 from pipeline.lifecycle.torrent import Phase, Torrent
 from pipeline.store.leases import Lease
-
-log = structlog.get_logger()
 
 LATE_ADD_SECONDS = 120  # how long an Add that was never seen to land is waited for
 
@@ -38,55 +33,32 @@ def settle(ctx: Context, download_id: int) -> None:
             ctx.store.downloads.discharge(download, TORRENT_DEBTS)
 
 
-def take_back(
-    ctx: Context, download: Download, links: Sequence[Link], *, even_last_copies: bool = False
-) -> list[Path]:
-    """Unlink those of `links` that nobody else counts on, forget them all, return what was kept."""
-    unclaimed = ctx.store.journal.unclaimed(download.id, links)
-    later = Replacements(ctx.store.journal.replacements(but_for=download.id))
-    kept = remove_links(list(map(later.follow, unclaimed)), even_last_copies=even_last_copies)
-    kept += [link.target for link in unclaimed if not link.ours and is_present(link)]
-    if kept:
-        log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
-    tell_jellyfin(ctx, unclaimed)
-    ctx.store.journal.pass_on(download.id, links)
-    return kept
-
-
-def tell_jellyfin(ctx: Context, links: Sequence[Link]) -> None:
-    if ctx.jellyfin and links:
-        ctx.store.refreshes.ask({k.root / k.target.relative_to(k.root).parts[0] for k in links})
-        ctx.queue.send("refresh")
-
-
 def _unlink(ctx: Context, download: Download) -> bool:
     everything = Debt.UNLINK_ALL in download.owes
     journal = ctx.store.journal
     read = journal.of if everything or Debt.UNLINK in download.owes else journal.unshelved
     try:
-        links = read(download.id)
-        kept = take_back(ctx, download, links, even_last_copies=everything) if links else []
+        if not (links := read(download.id)):
+            return True
+        left = take_back(ctx, download, links, even_last_copies=everything)
+    except Raced:
+        return False
     except Unmounted as error:
         if error.root in ctx.library.roots:
             incidents.unmounted(ctx)
         else:  # `reconcile` does not watch it, and would end the incident as often as we raise it
-            _warn_once(ctx, download, error.reason)
+            steps.warn_once(ctx, download, error.reason)
         return False
     except LinkError as error:
-        _warn_once(ctx, download, error.reason)
+        steps.warn_once(ctx, download, error.reason)
         return False
-    if kept and everything:
-        left = text("{path} was kept: Magshelf did not put that file there.", path=str(kept[0]))
-        _warn_once(ctx, download, left)
+    # A file that is seeded in place is about to go with the torrent's data.
+    going = seeded_in_place(left.kept) if Debt.DELETE_DATA in download.owes else []
+    if everything and (kept := [link.target for link in left.kept if link.target not in going]):
+        cause = text("{path} was kept: Magshelf did not put that file there.", path=str(kept[0]))
+        steps.warn_once(ctx, download, cause)
+    tell_of_hidden(ctx, download, left.hidden)
     return True
-
-
-def _warn_once(ctx: Context, download: Download, cause: Text) -> None:
-    if download.error != cause:
-        with ctx.store.transaction():
-            if noted := ctx.store.downloads.note(download, error=cause):
-                warning = notices.warning(noted, cause)
-                ctx.store.notifications.add(notices.Event.WARNING, warning, noted)
 
 
 def _command(ctx: Context, lease: Lease) -> bool:
@@ -98,6 +70,8 @@ def _command(ctx: Context, lease: Lease) -> bool:
     if torrent is None:
         sent = lease.download.add_sent_at
         return sent is None or looked_at - sent.timestamp() > LATE_ADD_SECONDS
+    if Debt.DELETE_DATA in lease.download.owes and _spare_moved_data(ctx, lease.download, torrent):
+        return False
     # It may be a hybrid that another download wants, or have been sent again while we looked.
     download = steps.learn(ctx, lease.download, torrent) and ctx.store.downloads.get(
         lease.download.id
@@ -111,6 +85,18 @@ def _command(ctx: Context, lease: Lease) -> bool:
         twin_halted = _stop_twin(ctx, lease, torrent)
         return _stop(ctx, lease, download, torrent) and twin_halted
     steps.get_going(ctx, lease, torrent)
+    return True
+
+
+def _spare_moved_data(ctx: Context, download: Download, torrent: Torrent) -> bool:
+    """If it was moved into the library after the look by which `remove` allowed its deletion."""
+    if torrent.save_path == download.save_path:
+        return False
+    folder = ctx.settings.qbittorrent.path_map.to_local(torrent.save_path)
+    if not inside_library(ctx.library, folder, ctx.qbittorrent.files(torrent.id)):
+        return False
+    steps.warn_once(ctx, download, text("Its data was kept, because it lies in the library."))
+    ctx.store.downloads.note(download, owes=[*{*download.owes, Debt.DELETE} - {Debt.DELETE_DATA}])
     return True
 
 
@@ -143,7 +129,7 @@ def _delete(ctx: Context, lease: Lease, torrent: Torrent) -> bool:
     if data and _is_shared(ctx, torrent):
         data = False
         kept = text("Its data was kept, because another torrent uses it too.")
-        _warn_once(ctx, lease.download, kept)
+        steps.warn_once(ctx, lease.download, kept)
     lease.lingers = True
     ctx.qbittorrent.delete(torrent.id, data=data)
     shown = steps.await_shown(ctx, lease.download, lambda t: t is None)

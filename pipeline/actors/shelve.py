@@ -7,11 +7,11 @@ import structlog
 from pipeline.actors import incidents, steps
 from pipeline.actors.context import Context
 from pipeline.actors.plan import lay_over_library, preview_of
-from pipeline.actors.settle import take_back, tell_jellyfin
+from pipeline.actors.unshelving import take_back, tell_jellyfin, tell_of_hidden
 from pipeline.i18n import Text, text
 from pipeline.library.linking import make_links
 from pipeline.library.model import Link, LinkError, Raced, Unmounted
-from pipeline.library.presence import is_present
+from pipeline.library.presence import Replacements, is_present
 from pipeline.library.sources import missing_sources
 from pipeline.lifecycle import notices
 from pipeline.lifecycle import transitions as moves
@@ -43,19 +43,24 @@ def shelve(ctx: Context, download_id: int) -> None:
             ctx.queue.send("plan", download_id)
             return
         try:
-            _shelve(ctx, final, planning, planning.plan)
-        except Unmounted as error:
-            if error.root not in incidents.unmounted(ctx, [error.root]):
-                _ask(ctx, final, planning, _cannot_create(error))
+            _shelve_or_ask(ctx, final, planning, planning.plan)
         except Raced:
             log.info("the library changed meanwhile; trying again")
-        except LinkError as error:
-            _ask(ctx, final, planning, error.reason)
-        except Unavailable:
-            raise
-        except Exception:  # or it would be tried for ever, and nobody told
-            log.exception("shelving failed")
-            _ask(ctx, final, planning, text("Shelving failed; the log has the details."))
+
+
+def _shelve_or_ask(ctx: Context, download: Download, planning: Planning, plan: Plan) -> None:
+    try:
+        _shelve(ctx, download, planning, plan)
+    except Unmounted as error:
+        if error.root not in incidents.unmounted(ctx, [error.root]):
+            _ask(ctx, download, planning, _cannot_create(error))
+    except LinkError as error:
+        _ask(ctx, download, planning, error.reason)
+    except (Raced, Unavailable):
+        raise
+    except Exception:  # or it would be tried for ever, and nobody told
+        log.exception("shelving failed")
+        _ask(ctx, download, planning, text("Shelving failed; the log has the details."))
 
 
 def _with_final_files(ctx: Context, download: Download) -> Download | None:
@@ -117,14 +122,16 @@ def _drop_leftovers(ctx: Context, download: Download, links: list[Link]) -> None
     """What an earlier try journalled and this one does not want, unless it is on the shelf."""
     wanted = {link.target for link in links}
     unshelved = {link.target for link in ctx.store.journal.unshelved(download.id)}
+    later = Replacements(ctx.store.journal.replacements(but_for=download.id))
     leftovers = [
         link
         for link in ctx.store.journal.of(download.id)
-        if link.target not in wanted and (link.target in unshelved or is_present(link) is False)
+        if link.target not in wanted
+        and (link.target in unshelved or (is_present(link) is False and not later.cover(link)))
     ]
     current = [link for link in leftovers if link.root in ctx.library.roots]
     if leftovers:
-        take_back(ctx, download, current)
+        tell_of_hidden(ctx, download, take_back(ctx, download, current).hidden)
         ctx.store.journal.pass_on(download.id, leftovers)
 
 
@@ -135,7 +142,7 @@ def _ask(ctx: Context, download: Download, planning: Planning, why: Text) -> Non
         preview.problems.append(why)
     if unfinished := ctx.store.journal.unshelved(download.id):
         with suppress(LinkError, Unmounted):  # then they stay journalled, for the next try
-            take_back(ctx, download, unfinished)
+            tell_of_hidden(ctx, download, take_back(ctx, download, unfinished).hidden)
     with ctx.store.transaction():
         asked = ctx.store.downloads.move(download, moves.UNSURE, error=why)
         if asked:

@@ -147,6 +147,14 @@ def note_failed_attempt(ctx: Context, download: Download, error: Text) -> None:
         ctx.store.downloads.note(download, error=error)
 
 
+def warn_once(ctx: Context, download: Download, cause: Text) -> None:
+    if download.error != cause:
+        with ctx.store.transaction():
+            if noted := ctx.store.downloads.note(download, error=cause):
+                warning = notices.warning(noted, cause)
+                ctx.store.notifications.add(notices.Event.WARNING, warning, noted)
+
+
 def store_files(ctx: Context, download: Download, torrent: Torrent) -> Download | None:
     """Keep the file list, so that it can be planned, and shelved even if the torrent goes."""
     files = ctx.qbittorrent.files(torrent.id)

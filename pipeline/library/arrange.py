@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.i18n import text
@@ -18,6 +19,7 @@ from pipeline.library.model import Arrangement, Link
 from pipeline.library.paths import NAME_BYTES, look, stays_inside
 from pipeline.library.refusals import cannot_use, leads_outside
 from pipeline.library.roots import Library
+from pipeline.recognition.corrections import laid_over, replacing
 from pipeline.recognition.model import Correction, Entry, Plan, Role, Work
 
 
@@ -28,7 +30,16 @@ def arrange(
 
     `journal` holds this download's earlier links. Those that still hold stay as they are.
     """
-    draft = Draft(library, plan, correction, save_path, journal)
+    arrangement = _drafted(Draft(library, plan, correction, save_path, journal)).finish()
+    if not arrangement.clashes:
+        return arrangement
+    agreed = laid_over(correction, replacing(correction, arrangement.clashes))
+    draft = _drafted(Draft(library, plan, agreed, save_path, journal))
+    return replace(arrangement, in_the_way=draft.leaving())
+
+
+def _drafted(draft: Draft) -> Draft:
+    library, plan, save_path = draft.library, draft.plan, draft.save_path
     works: dict[int, list[Entry]] = {}
     for entry in plan.entries:
         with _reported(draft, save_path / entry.source):
@@ -55,7 +66,7 @@ def arrange(
         with _reported(draft, draft.root(entries[0])):
             if chosen := _choose(draft, work, entries, found, owners):
                 _place(draft, work, entries, chosen)
-    return draft.finish()
+    return draft
 
 
 @contextmanager

@@ -147,6 +147,16 @@ class Draft:
         movie = root == self.library.movies and (kind != "series" or root != self.library.series)
         return "/".join(("movies" if movie else "series", *path.parts[len(root.parts) :]))
 
+    def leaving(self) -> list[str]:
+        """What is to be put aside."""
+        kinds = {entry.source: self.plan.works[entry.work].kind for entry in self.plan.entries}
+        return [
+            self.shown(link.root, aside.path, kinds[link.source])
+            for link in self.links.values()
+            for aside in link.asides
+            if not os.path.lexists(aside.hidden)
+        ]
+
     def finish(self) -> Arrangement:
         if self.skipped and not self.links and not self._problems:
             self.clashes.update(dict.fromkeys(self.skipped))

@@ -1,5 +1,6 @@
 """What the journal stores and what arranging returns. Links are stored as JSON: only add."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +56,7 @@ class Arrangement:
     problems: list[Text]
     targets: dict[str, str]  # source -> "movies/…" or "series/…", for clashing files too
     clashes: list[str]  # the sources that Replace would settle
+    in_the_way: Sequence[str] = ()  # what that would put aside, as "movies/…" or "series/…"
 
 
 class LinkError(ExplainedError):

@@ -46,17 +46,21 @@ class Replacements:
     def follow(self, link: Link) -> Link:
         """The link as it lies now: hidden, if a later download has put its file aside.
 
-        What it replaced in its turn is then to take that hidden name, and so comes back later.
+        What it had replaced in its turn is then its replacer's to bring back.
         """
+        return next((hidden for hidden, _ in self._hidings(link)), link)
+
+    def replacer(self, link: Link) -> Link | None:
+        """The link that has hidden this one's file."""
+        return next((replacer for _, replacer in self._hidings(link)), None)
+
+    def _hidings(self, link: Link) -> Iterator[tuple[Link, Link]]:
         with suppress(OSError):  # unlinking meets it too, and explains it
-            for aside, _ in self._asides_of(link) if link.ours and not holds(link) else ():
-                moved = link.model_copy(update={"target": _hidden(link.target, aside)})
-                if holds(moved):
-                    earlier = [
-                        a.model_copy(update={"path": _hidden(a.path, aside)}) for a in link.asides
-                    ]
-                    return moved.model_copy(update={"asides": tuple(earlier)})
-        return link
+            for aside, replacer in self._asides_of(link):
+                target = aside.hidden / link.target.relative_to(aside.path)
+                hidden = link.model_copy(update={"target": target, "asides": ()})
+                if link.ours and holds(hidden) and not holds(link):
+                    yield hidden, replacer
 
     def _asides_of(self, link: Link) -> Iterator[tuple[Aside, Link]]:
         for path in (link.target, *link.target.parents):  # a disc is put aside whole
@@ -69,5 +73,6 @@ class Replacements:
                 yield successor
 
 
-def _hidden(path: Path, aside: Aside) -> Path:
-    return aside.hidden / path.relative_to(aside.path) if path.is_relative_to(aside.path) else path
+def still_hidden(links: Iterable[Link]) -> list[Path]:
+    """What `links` have put aside, and is there under its hidden name."""
+    return [a.hidden for link in links for a in link.asides if os.path.lexists(a.hidden)]

@@ -5,12 +5,14 @@ import secrets
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from pipeline.i18n import Text
 from pipeline.library.paths import file_inside
 from pipeline.library.refusals import cannot_link
+from pipeline.library.roots import Library
 from pipeline.recognition.model import TorrentFile
 
 _FOLDERS_SEARCHED = 50  # for a downloaded file to try a link with
@@ -33,6 +35,20 @@ def missing_sources(save_path: Path, files: Sequence[TorrentFile]) -> list[Path]
         if found is None or found.st_size != file.size:
             missing.append(path)
     return missing
+
+
+def inside_library(library: Library, save_path: Path, files: Sequence[TorrentFile]) -> list[Path]:
+    """The torrent's files that lie in the library themselves, where a media server sees them."""
+    roots = [Path(os.path.realpath(root)) for root in library.roots]
+
+    @cache
+    def is_seen(folder: Path) -> bool:
+        real = Path(os.path.realpath(folder))
+        below = (real.relative_to(root).parts for root in roots if real.is_relative_to(root))
+        return any(not any(name.startswith(".") for name in names) for names in below)
+
+    paths = (save_path / file.path for file in files)
+    return [path for path in paths if is_seen(path.parent) and os.path.lexists(path)]
 
 
 def free_bytes(path: Path) -> int | None:

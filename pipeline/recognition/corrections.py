@@ -21,9 +21,9 @@ def laid_over(earlier: Correction, later: Correction) -> Correction:
     if any(changes[n] != getattr(earlier, n) for n in changes.keys() & {*_READING, "hint"}):
         # Other files would be in the way now, and nobody has agreed to replace those.
         implied |= {"replace": False, "keep": False}
-        files = _not_replacing(files)
+        files = earlier.without_replace().files
     elif changes.get("replace") is False:
-        files = _not_replacing(files)
+        files = earlier.without_replace().files
     if later.files or "files" not in changes:
         changes["files"] = files | later.files
     return earlier.model_copy(update=implied | changes)
@@ -34,11 +34,6 @@ def replacing(earlier: Correction, sources: Collection[str]) -> Correction:
     told = {source: earlier.files.get(source, FileCorrection()) for source in sources}
     files = {source: one.model_copy(update={"replace": True}) for source, one in told.items()}
     return Correction(files=files) if files else Correction()
-
-
-def _not_replacing(files: dict[str, FileCorrection]) -> dict[str, FileCorrection]:
-    left = {path: one.model_copy(update={"replace": False}) for path, one in files.items()}
-    return {path: one for path, one in left.items() if one != FileCorrection()}
 
 
 def _left_by_hint(earlier: Correction, heard: Wishes) -> dict[str, Any]:

@@ -103,3 +103,10 @@ class Correction(_Value):
     files: dict[str, FileCorrection] = {}
     replace: bool = False  # put aside whatever is in the way in the library
     keep: bool = False  # keep the torrent without shelving it
+
+    def without_replace(self) -> "Correction":
+        files = {
+            path: one.model_copy(update={"replace": False}) for path, one in self.files.items()
+        }
+        told = {path: one for path, one in files.items() if one != FileCorrection()}
+        return self.model_copy(update={"replace": False, "files": told})

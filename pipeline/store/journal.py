@@ -1,10 +1,11 @@
 """The links that each download has made or is about to make, and the library's roots."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from pipeline.library.model import Link
+from pipeline.library.model import Aside, Link, Raced
 from pipeline.lifecycle.states import Debt, State
 from pipeline.store.database import Database, as_json
 
@@ -19,6 +20,10 @@ def _claim_parameters(download_id: int, links: Sequence[Link]) -> list[object]:
 def _file(link: Link) -> tuple[Path, object]:
     """After a Replace, two journals name one target and mean different files."""
     return link.target, link.identity and (link.identity.inode or link.identity.digest)
+
+
+def _with_earlier(link: Link, asides: Sequence[Aside]) -> Link:
+    return link.model_copy(update={"asides": tuple(dict.fromkeys((*asides, *link.asides)))})
 
 
 class Journal:
@@ -49,11 +54,11 @@ class Journal:
         )
         return [(row["download_id"], Link.model_validate(row["link"])) for row in rows]
 
-    def move(self, download_id: int, link: Link, moved: Link) -> None:
+    def rewrite(self, download_id: int, link: Link, moved: Link) -> None:
         self._db.run(
             "UPDATE links SET target = %(to)s, link = %(link)s"
-            " WHERE download_id = %(id)s AND target = %(from)s"
-            " AND NOT EXISTS (SELECT FROM links WHERE download_id = %(id)s AND target = %(to)s)",
+            " WHERE download_id = %(id)s AND target = %(from)s AND (target = %(to)s OR"
+            " NOT EXISTS (SELECT FROM links WHERE download_id = %(id)s AND target = %(to)s))",
             {
                 "id": download_id,
                 "from": str(link.target),
@@ -80,6 +85,23 @@ class Journal:
         claimed = {_file(Link.model_validate(claim)) for claim in claims}
         return [link for link in links if _file(link) not in claimed]
 
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """For undoing a Replace, which moves other downloads' files. Raced if another is at it."""
+        with self._db.transaction():
+            if not all(self._db.column("SELECT pg_try_advisory_xact_lock(hashtext('replaced'))")):
+                raise Raced
+            yield
+
+    def add_asides(self, heir: Link, asides: Sequence[Aside]) -> None:
+        """Have `heir` bring these back too, after its own."""
+        with self.turn():
+            for row in self._db.rows(
+                "SELECT download_id, link FROM links WHERE target = %s", [str(heir.target)]
+            ):
+                if _file(link := Link.model_validate(row["link"])) == _file(heir):
+                    self.rewrite(row["download_id"], link, _with_earlier(link, asides))
+
     def pass_on(self, download_id: int, links: Sequence[Link]) -> None:
         """Forget `links`. One that we made becomes its claimant's, to unlink in its turn."""
         made = {_file(link): link for link in links if link.ours}
@@ -90,11 +112,8 @@ class Journal:
             ):
                 claim = Link.model_validate(row["link"])
                 if ours := made.get(_file(claim)):
-                    heir = claim.model_copy(update={"ours": True, "asides": ours.asides})
-                    self._db.run(
-                        "UPDATE links SET link = %s WHERE download_id = %s AND target = %s",
-                        [as_json(heir), row["id"], str(claim.target)],
-                    )
+                    heir = _with_earlier(claim, ours.asides).model_copy(update={"ours": True})
+                    self.rewrite(row["id"], claim, heir)
             self._db.run(
                 "DELETE FROM links WHERE download_id = %s AND target = ANY(%s)",
                 [download_id, [str(link.target) for link in links]],

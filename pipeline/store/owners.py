@@ -16,6 +16,7 @@ from pipeline.lifecycle.owning import Outcome, holder, keeper, owed_after_merge
 from pipeline.lifecycle.states import ACTIVE, DRIFTED, TORRENT_DEBTS, Debt, State
 from pipeline.store.database import Database
 from pipeline.store.downloads import Downloads
+from pipeline.store.plans import Plans
 from pipeline.store.rows import COLUMNS, searchable, to_download
 
 log = structlog.get_logger()
@@ -196,3 +197,4 @@ class Owners:
             " approved, warned FROM plans WHERE download_id = %(old)s ON CONFLICT DO NOTHING",
             ids,
         )
+        Plans(self._db).forget_replace(ids["new"])

@@ -22,6 +22,7 @@ class Preview(BaseModel):
     problems: list[Text] = []
     clashes: list[str] = []
     replaced: list[str] = []  # the library's paths that Replace puts aside
+    in_the_way: list[str] = []  # what it would put aside, if chosen for the clashes
     warnings: list[Text] = []
 
 
@@ -73,6 +74,14 @@ class Plans:
             f"UPDATE plans SET correction = %s, {_REVISED} WHERE download_id = %s",
             [as_json(correction), download_id],
         )
+
+    def forget_replace(self, download_id: int) -> None:
+        """Replace was said of the files that were in the way then, not of those that are now."""
+        if planning := self.get(download_id):
+            self._db.run(
+                "UPDATE plans SET correction = %s WHERE download_id = %s",
+                [as_json(planning.correction.without_replace()), download_id],
+            )
 
     def set_plan(
         self, download_id: int, revision: int, plan: Plan, preview: Preview, *, settled: bool

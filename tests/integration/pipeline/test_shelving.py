@@ -194,18 +194,6 @@ def test_rule_32_an_undo_that_is_still_owed_comes_before_a_new_shelving(stack):
     assert stack.tree() == [SHELVED]
 
 
-@pytest.mark.parametrize("extension", ["mkv", "avi"])
-def test_rule_32_undoing_two_replacements_oldest_first_leaves_the_users_file(stack, extension):
-    own = put(stack.library / "series/Tin Orchard/Season 01/Tin Orchard S01E01.mkv")
-    stack.start()
-    ids = [replace_with(stack, f"Tin.Orchard.S01E01.{each}") for each in ("mkv", extension)]
-
-    for id in ids:
-        do(stack, commands.undo, id)
-
-    assert list(own.parent.iterdir()) == [own] and own.read_bytes() == b"the user's own"
-
-
 def test_rule_32_a_library_that_was_moved_is_followed(stack):
     id, _ = stack.start().fetch({FILM: 50_000})
     stack.stop()
@@ -284,20 +272,50 @@ def test_rule_32_remove_says_what_it_was_asked_to_delete_and_kept(stack):
     assert stack.events(id) == ["done", "orphaned", "warning"]
 
 
-def test_rule_32_the_data_of_a_torrent_seeded_from_the_library_is_not_deleted_alone(stack):
-    torrent = stack.torrent({FILM: 50_000})
+def seeded_from_the_library(stack, name=FILM, until="done"):
+    torrent = stack.torrent({name: 50_000})
     film = put(
-        stack.library / "movies/Slow Ferry (2018)" / FILM, (torrent.root / FILM).read_bytes()
+        stack.library / "movies/Slow Ferry (2018)" / name, (torrent.root / name).read_bytes()
     )
     stack.qb.add(torrent.data, category=stack.settings.qbittorrent.category, savepath=film.parent)
     stack.start()
     id = wait_for(lambda: stack.store.search.page().items, "the adoption")[0].id
-    stack.wait(id, "done")
+    return stack.wait(id, until).id, film
+
+
+@pytest.mark.parametrize("state", ["done", "reverted", "review"])
+def test_rule_32_the_data_of_a_torrent_seeded_from_the_library_is_not_deleted_alone(stack, state):
+    id, film = seeded_from_the_library(stack, *(("video.mkv", state) if state == "review" else ()))
+    if state == "reverted":
+        do(stack, commands.undo, id)
 
     with pytest.raises(commands.Refused, match="straight from the library"):
         commands.remove(stack.ctx, id, torrent=True, data=True)
 
-    assert stack.get(id).state == "done" and film.exists()
+    assert stack.get(id).state == state and film.exists()
+
+
+def test_rule_32_a_torrent_seeded_from_the_library_goes_with_everything_and_no_warning(stack):
+    id, film = seeded_from_the_library(stack)
+
+    do(stack, commands.remove, id, torrent=True, data=True, library=True)
+
+    wait_for(lambda: not film.exists(), "the deletion")
+    assert stack.events(id) == ["done"]
+
+
+def test_rule_32_data_that_was_moved_into_the_library_unseen_is_kept(stack):
+    id, torrent = stack.start().fetch({"video.mkv": 50_000}, until="review")
+    stack.stop()
+    folder = stack.library / "movies/Mine"
+    stack.qb.call("torrents/setLocation", hashes=torrent.id, location=str(folder))
+    wait_for(lambda: stack.ctx.qbittorrent.everything().torrents[0].save_path == str(folder), "it")
+    commands.remove(stack.ctx, id, torrent=True, data=True)
+
+    stack.start().wait_settled(id)
+
+    assert stack.ctx.qbittorrent.everything().torrents == []
+    assert stack.tree() == ["movies/Mine/video.mkv"] and "was kept" in str(stack.get(id).error)
 
 
 def test_rule_32_a_removed_download_that_is_sent_again_can_be_undone(stack):

@@ -1,0 +1,80 @@
+"""Taking a download's links back, among the links of the others."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from pipeline.actors import steps
+from pipeline.actors.context import Context
+from pipeline.i18n import text
+from pipeline.library.model import Link
+from pipeline.library.presence import Replacements, is_present, still_hidden
+from pipeline.library.unlinking import remove_links
+from pipeline.lifecycle.download import Download
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Left:
+    kept: list[Link]  # something still has their names
+    hidden: list[Path]  # put aside by Replace, and no undo will bring them back
+
+
+def take_back(
+    ctx: Context, download: Download, links: Sequence[Link], *, even_last_copies: bool = False
+) -> Left:
+    """Unlink those of `links` that nobody else counts on, and forget them all.
+
+    Raises Unmounted, LinkError or Raced.
+    """
+    journal = ctx.store.journal
+    later = _hand_on_asides(ctx, download, links)  # stored before anything is unlinked
+    chained = any(link.asides or later.replacer(link) for link in links)
+    with journal.turn() if chained else nullcontext():
+        if chained:  # another undo may have had its turn meanwhile
+            targets = {link.target for link in links}
+            links = [link for link in journal.of(download.id) if link.target in targets]
+            later = _hand_on_asides(ctx, download, links)
+        unclaimed = journal.unclaimed(download.id, links)
+        kept = remove_links(list(map(later.follow, unclaimed)), even_last_copies=even_last_copies)
+        journal.pass_on(download.id, links)
+    tell_jellyfin(ctx, unclaimed)
+    if kept:
+        log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
+    stays = set(kept)
+    hidden = set(still_hidden(links)).difference(still_hidden(journal.replacements()))
+    return Left(
+        [k for k in unclaimed if k.target in stays or (not k.ours and is_present(k))],
+        sorted(hidden),
+    )
+
+
+def _hand_on_asides(ctx: Context, download: Download, links: Sequence[Link]) -> Replacements:
+    """What a replaced file had replaced is for its replacer's undo to bring back."""
+    journal = ctx.store.journal
+    later = Replacements(journal.replacements(but_for=download.id))
+    for link in journal.unclaimed(download.id, [link for link in links if link.asides]):
+        if heir := later.replacer(link):
+            journal.add_asides(heir, link.asides)
+    return later
+
+
+def tell_of_hidden(ctx: Context, download: Download, hidden: Sequence[Path]) -> None:
+    if hidden:
+        cause = text(
+            "Files that Replace put aside are still hidden ({count}), such as {path}. Rename "
+            "them to bring them back.",
+            count=len(hidden),
+            path=str(hidden[0]),
+        )
+        steps.warn_once(ctx, download, cause)
+
+
+def tell_jellyfin(ctx: Context, links: Sequence[Link]) -> None:
+    if ctx.jellyfin and links:
+        ctx.store.refreshes.ask({k.root / k.target.relative_to(k.root).parts[0] for k in links})
+        ctx.queue.send("refresh")

@@ -1,0 +1,225 @@
+"""Rule 32 where Replace has hidden files: whatever the order, the user's own comes back."""
+
+import os
+
+import pytest
+
+from pipeline import commands
+from pipeline.library import unlinking
+from pipeline.recognition.corrections import replacing
+from pipeline.recognition.model import Correction
+from tests.integration.pipeline.test_shelving import FILM, SHELVED, do, put, season
+from tests.rig.waiting import wait_for
+
+OWN = b"the user's own"
+
+
+def shelved(stack, number=1, extension="mkv"):
+    return stack.library / f"series/Tin Orchard/Season 01/Tin Orchard S01E0{number}.{extension}"
+
+
+def episode(extension="mkv", content=30_000):
+    return {f"Tin.Orchard.S01E01.{extension}": content}
+
+
+def disc(size):
+    top = f"Slow.Ferry.2018.BluRay.{size}/BDMV"
+    return {f"{top}/index.bdmv": 100, f"{top}/STREAM/00001.m2ts": size}
+
+
+def parts(size):
+    return {f"Slow.Ferry.2018.DVDRip/Slow.Ferry.2018.CD{n}.avi": size for n in (1, 2)}
+
+
+def film(size):
+    return {FILM: size}
+
+
+def press_replace(stack, id):
+    planning = stack.store.plans.get(id)
+    commands.correct(stack.ctx, id, replacing(planning.correction, planning.preview.clashes))
+    commands.approve(stack.ctx, id)
+    return stack.wait(id, "done").id
+
+
+def replace_by(stack, files):
+    return press_replace(stack, stack.fetch(files, until="review")[0])
+
+
+def contents(stack):
+    return [(stack.library / path).read_bytes() for path in stack.tree()]
+
+
+def visible(stack):
+    return [path for path in stack.tree() if "/." not in path]
+
+
+def reconcile_until(stack, id, state):
+    wait_for(lambda: stack.run("reconcile") or stack.get(id).state == state, state)
+
+
+@pytest.mark.parametrize(
+    ("mode", "own", "first", "second"),
+    [
+        ("hardlink", "mkv", "mkv", "mkv"),
+        ("hardlink", "mkv", "mkv", "avi"),
+        ("hardlink", "avi", "mkv", "mkv"),
+        ("hardlink", "mkv", "avi", "mkv"),
+        ("copy", "mkv", "avi", "mkv"),
+    ],
+)
+def test_two_replacements_undone_oldest_first(stack, mode, own, first, second):
+    own = put(shelved(stack, extension=own))
+    stack.configure(library={"mode": mode}).start()
+    older, newer = replace_by(stack, episode(first)), replace_by(stack, episode(second, 40_000))
+
+    do(stack, commands.undo, older)
+    assert [(stack.library / path).stat().st_size for path in visible(stack)] == [40_000]
+    do(stack, commands.undo, newer)
+
+    assert list(own.parent.iterdir()) == [own] and own.read_bytes() == OWN
+    assert "warning" not in stack.events()
+
+
+@pytest.mark.parametrize(("first", "second"), [(disc, film), (disc, disc), (parts, film)])
+def test_two_replacements_of_a_film_undone_oldest_first(stack, first, second):
+    put(stack.library / SHELVED)
+    stack.start()
+    ids = [replace_by(stack, first(50_000)), replace_by(stack, second(60_000))]
+
+    for id in ids:
+        do(stack, commands.undo, id)
+
+    assert stack.tree() == [SHELVED] and contents(stack) == [OWN]
+
+
+def test_three_replacements_undone_at_once(stack):
+    put(shelved(stack))
+    stack.start()
+    ids = [replace_by(stack, episode(e, 30_000 + n)) for n, e in enumerate(("avi", "mkv", "mp4"))]
+    stack.stop()
+    for id in ids:
+        commands.undo(stack.ctx, id)
+
+    stack.start()
+    for id in ids:
+        stack.wait_settled(id)
+
+    assert contents(stack) == [OWN] and shelved(stack).exists()
+
+
+def test_an_undo_that_is_killed_after_the_hidden_file_has_gone(stack, monkeypatch):
+    put(shelved(stack))
+    stack.start()
+    older, newer = replace_by(stack, episode()), replace_by(stack, episode(content=40_000))
+    stack.stop()
+    commands.undo(stack.ctx, older)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(unlinking, "_remove_empty_folders", lambda link: 1 / 0)
+        stack.run("settle", older)
+
+    stack.start().wait_settled(older)
+    do(stack, commands.undo, newer)
+
+    assert contents(stack) == [OWN] and shelved(stack).exists()
+
+
+def test_undoing_the_middle_one_of_three_does_not_make_the_first_missing(stack):
+    first, _ = stack.start().fetch(episode())
+    middle = replace_by(stack, episode(content=40_000))
+    replace_by(stack, episode("avi", 50_000))
+
+    do(stack, commands.undo, middle)
+    stack.run("reconcile")
+
+    assert stack.get(first).state == "done"
+
+
+def test_undo_refuses_a_last_copy_that_is_hidden(stack):
+    older, _ = stack.start().fetch(episode())
+    replace_by(stack, episode(content=40_000))
+    stack.downloaded(older, "Tin.Orchard.S01E01.mkv").unlink()
+
+    with pytest.raises(commands.Refused, match="only copy"):
+        commands.undo(stack.ctx, older)
+
+
+@pytest.mark.parametrize("way", ["relink", "send again"])
+def test_replace_does_not_hide_a_file_that_came_after_it_was_chosen(stack, way):
+    put(shelved(stack, 1))
+    put(shelved(stack, 2))
+    id, torrent = stack.start().fetch(season(1, 2), until="review")
+    press_replace(stack, id)
+    shelved(stack, 1).unlink()
+    put(shelved(stack, 1), b"a re-encode")
+
+    if way == "relink":
+        shelved(stack, 2).unlink()
+        reconcile_until(stack, id, "target_missing")
+        commands.relink(stack.ctx, id)
+    else:
+        stack.qb.call("torrents/delete", hashes=torrent.id, deleteFiles="false")
+        reconcile_until(stack, id, "orphaned")
+        id = stack.submit(torrent.data)
+    stack.wait(id, "done")
+
+    assert shelved(stack, 1).read_bytes() == b"a re-encode" and shelved(stack, 2).exists()
+    do(stack, commands.undo, id)
+    assert shelved(stack, 2).read_bytes() == OWN
+    assert "still hidden (1)" in str(stack.get(id).error) and stack.events(id)[-1] == "warning"
+
+
+def test_relink_keeps_an_episode_that_a_later_download_has_hidden(stack):
+    older, _ = stack.start().fetch(season(1, 2))
+    newer = replace_by(stack, episode("avi", 40_000))
+    shelved(stack, 2).unlink()
+    reconcile_until(stack, older, "target_missing")
+    commands.relink(stack.ctx, older)
+    stack.wait(older, "done")
+
+    do(stack, commands.undo, newer)
+
+    assert shelved(stack, 1).exists() and shelved(stack, 2).exists()
+
+
+def test_a_copy_replaced_by_the_same_bytes_does_not_strand_the_users_file(stack):
+    put(shelved(stack))
+    stack.configure(library={"mode": "copy"}).start()
+    same = os.urandom(30_000)
+    older = replace_by(stack, episode(content=same))
+    newer, _ = stack.fetch(dict(zip(season(1, 2), (same, 20_000), strict=True)))
+    do(stack, commands.undo, newer)
+    commands.relink(stack.ctx, newer)
+    commands.correct(stack.ctx, newer, Correction(replace=True))
+    commands.approve(stack.ctx, newer)
+    stack.wait(newer, "done")
+
+    do(stack, commands.undo, newer)
+    do(stack, commands.undo, older)
+
+    hidden, _ = stack.tree()  # the two copies cannot be told apart, so one is left, and named
+    assert contents(stack) == [same, OWN] and hidden in str(stack.get(older).error)
+
+
+def test_a_download_that_is_lost_for_good_says_what_it_leaves_hidden(stack):
+    put(shelved(stack))
+    id, torrent = stack.start().fetch(episode(), until="review")
+    press_replace(stack, id)
+    shelved(stack).unlink()
+    stack.qb.call("torrents/delete", hashes=torrent.id, deleteFiles="true")
+
+    reconcile_until(stack, id, "deleted")
+
+    (hidden,) = stack.tree()
+    assert hidden in str(stack.get(id).error) and stack.events(id)[-1] == "warning"
+
+
+def test_a_clash_names_every_file_that_replace_would_hide(stack):
+    versions = [SHELVED.replace(".mkv", f"{label}.mkv") for label in (" - 2160p", "")]
+    for path in versions:
+        put(stack.library / path)
+    id, _ = stack.start().fetch(parts(30_000), until="review")
+
+    assert sorted(stack.store.plans.get(id).preview.in_the_way) == versions
+    press_replace(stack, id)
+    assert not set(versions) & set(stack.tree())
