@@ -59,7 +59,9 @@ def read_update(raw: Json) -> Update | None:
     if "pinned_message" in message or "message_auto_delete_timer_changed" in message:
         return None
     said = message.get("text") or message.get("caption") or ""
-    update.text = visible("\n".join(filter(None, [said, *_more_text(message)])))
+    update.text = visible(
+        "\n".join(filter(None, [_with_links(said, message), *_more_text(message)]))
+    )
     update.maybe_split = len(said) >= _SPLIT_LENGTH
     update.album = message.get("media_group_id")
     update.reply_to = message.get("reply_to_message", {}).get("message_id")
@@ -75,15 +77,26 @@ def read_update(raw: Json) -> Update | None:
 UNREADABLE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 
 
+def _with_links(said: str, message: Json) -> str:
+    """A magnet that is kept behind a word goes after that word, and so stays by its title."""
+    entities = message.get("entities") or message.get("caption_entities") or []
+    hidden = [each for each in entities if _holds_magnet(each.get("url", ""))]
+    units, pieces, start = said.encode("utf-16-le", "surrogatepass"), [], 0
+    for end, url in sorted((2 * (each["offset"] + each["length"]), each["url"]) for each in hidden):
+        pieces += [units[start:end].decode("utf-16-le", "replace"), f" {url} "]
+        start = end
+    return "".join([*pieces, units[start:].decode("utf-16-le", "replace")]) if hidden else said
+
+
 def _more_text(message: Json) -> Iterator[str]:
-    """Rich text, and the magnets that a post keeps behind a word or a button."""
+    """Rich text, and the magnets that a post keeps behind buttons."""
     if rich := message.get("rich_message"):
         yield _flattened(rich.get("blocks"))
-    entities = message.get("entities") or message.get("caption_entities") or []
-    buttons = [b for row in message.get("reply_markup", {}).get("inline_keyboard", []) for b in row]
-    for each in [*entities, *buttons]:
-        if _holds_magnet(hidden := each.get("url") or each.get("copy_text", {}).get("text", "")):
-            yield hidden
+    for row in message.get("reply_markup", {}).get("inline_keyboard", []):
+        for button in row:
+            hidden = button.get("url") or button.get("copy_text", {}).get("text", "")
+            if _holds_magnet(hidden):
+                yield f"{button.get('text', '')} {hidden}"
 
 
 def _holds_magnet(address: str) -> bool:

@@ -150,7 +150,7 @@ def correct(services: Services, download_id: int, correction: Correction) -> Dow
             raise Refused(
                 text(
                     "A plan can be corrected once the file list is known, while it downloads or "
-                    "is in review. For a shelved one, undo and relink first."
+                    "is in review. For a shelved one, Undo and then Relink bring it to review."
                 )
             )
         if unknown := correction.files.keys() - {file.path for file in planning.files}:

@@ -14,14 +14,21 @@ from pipeline import commands
 from pipeline.i18n import Text, text
 from pipeline.intake import paste
 from pipeline.labels import group_label
+from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.states import Group, State
 from pipeline.recognition.model import Correction
-from pipeline.recognition.torrents.hints import read_hint
+from pipeline.recognition.torrents.hints import is_bare_title, read_hint
 
 MAX_HINT = 300
 MAX_SEARCH = 200
 
 _COMMAND = re.compile(r"\s*/([a-z]+)(?:@\w+)?(?:\s+|$)(.*)", re.I | re.S)
+_ALSO_CALLED = {
+    Group.ACTIVE: "качаются",
+    Group.DONE: "готово",
+    Group.PROBLEM: "проблемы",
+    Group.CLOSED: "архив",
+}
 
 
 def answer_message(
@@ -38,8 +45,8 @@ def answer_message(
     if command:
         return Answer([Status() if name == "status" else Help()])
     said = paste.tidy(updates[0].text)
-    if said and (download_id := _spoken_of(conversation, updates[0], said)):
-        return Answer([_correct(conversation, download_id, said)])
+    if said and (screen := _correct(conversation, updates[0], said)):
+        return Answer([screen])
     return Answer([Words(lines=[_nothing_to_take(said)])])
 
 
@@ -48,35 +55,52 @@ def _listing(arguments: str) -> Listing:
     arguments = " ".join(arguments.split())[:MAX_SEARCH]
     for group in Group:
         label = group_label(group)
-        for name in (group.value, label.render("en"), label.render("ru")):
+        for name in (group.value, label.render("en"), label.render("ru"), _ALSO_CALLED[group]):
             if named := re.match(rf"{re.escape(name)}(?: |$)", arguments, re.I):
                 return Listing(group=group, words=arguments[named.end() :])
     return Listing(words=arguments)
 
 
-def _spoken_of(conversation: Conversation, update: Update, said: str) -> int | None:
-    """The download that the message replies to, or whose question it plainly follows."""
+def _answered(conversation: Conversation, update: Update) -> Screen | None:
+    """The bot's message that this one replies to or follows."""
     messages = conversation.store.messages
     if update.reply_to:
-        quoted = messages.find(update.chat, update.reply_to)
-        return subject(read_screen(quoted.screen)) if quoted else None
-    last = messages.last_sent(update.chat)
-    if last is None or not (download_id := subject(screen := read_screen(last.screen))):
+        found = messages.find(update.chat, update.reply_to)
+        found = found or messages.answer_to(update.chat, update.reply_to)  # one's own link
+    else:
+        found = messages.last_screen(update.chat)
+    return read_screen(found.screen) if found else None
+
+
+def _is_asked(conversation: Conversation, download: Download) -> bool:
+    """Whether its card shows a question."""
+    if download.state != State.DOWNLOADING:
+        return download.state == State.REVIEW
+    planning = conversation.services.store.plans.get(download.id)
+    return bool(planning and planning.plan and planning.plan.doubts)
+
+
+def _correct(conversation: Conversation, update: Update, said: str) -> Screen | None:
+    """None if the message is no word on any download."""
+    screen = _answered(conversation, update)
+    if screen is None or not (download_id := subject(screen)):
         return None
-    if isinstance(screen, Prompt):
-        return download_id
-    asked = [d for d in conversation.downloads([download_id]) if d.state == State.REVIEW]
-    return download_id if asked and len(said) <= MAX_HINT and read_hint(said) else None
-
-
-def _correct(conversation: Conversation, download_id: int, hint: str) -> Screen:
+    heard = read_hint(said) if len(said) <= MAX_HINT else None
+    if not (update.reply_to or isinstance(screen, Prompt)) and not (
+        heard and any(_is_asked(conversation, d) for d in conversation.downloads([download_id]))
+    ):
+        return None
     download = conversation.download(download_id)
-    if len(hint) > MAX_HINT:
+    if len(said) > MAX_HINT:
         raise commands.Invalid(text("That is too long. Give only the title, year or season."))
-    heard, llm = read_hint(hint), conversation.services.settings.llm.base_url
-    if not (heard or llm) and "correct" in offered(download):
-        return Prompt(download=download_id, puzzled=True)  # a "thanks" must not spoil a good plan
-    commands.correct(conversation.services, download_id, Correction(hint=hint))
+    invited = _is_asked(conversation, download) or screen == Prompt(download=download_id)
+    remark = not invited and is_bare_title(said)  # a "thanks" must not spoil a good plan
+    if "correct" not in offered(download):
+        if remark or not heard:
+            return None
+    elif remark or not (heard or conversation.services.settings.llm.base_url):
+        return Prompt(download=download_id, puzzled=True)
+    commands.correct(conversation.services, download_id, Correction(hint=said))
     return Card(download=download_id)
 
 

@@ -18,7 +18,7 @@ from pipeline.i18n import ExplainedError, Text, text
 from pipeline.intake.ingest import ingest
 from pipeline.intake.submission import read_submission
 from pipeline.labels import state_label
-from pipeline.lifecycle.download import Download
+from pipeline.lifecycle.download import Download, senders_words
 from pipeline.lifecycle.states import Group, State
 from pipeline.lifecycle.transitions import actions
 from pipeline.recognition.corrections import replacing
@@ -79,7 +79,7 @@ def _carry_out(pressed: _Pressed) -> Answer:
     download = pressed.conversation.download(pressed.press.id)
     if action != "open" and _OFFERED_AS.get(action, action) not in offered(download):
         if action in actions(download.state, owner=True):
-            raise Refused(text("This torrent was sent again since. Use the newer download."))
+            raise Refused(_taken_over(pressed.conversation, download))
         raise Refused(
             text(
                 "This button is out of date. The download is now: {state}.",
@@ -87,6 +87,13 @@ def _carry_out(pressed: _Pressed) -> Answer:
             )
         )
     return _ON_A_DOWNLOAD[action](pressed, download)
+
+
+def _taken_over(conversation: Conversation, download: Download) -> Text:
+    owners = conversation.services.store.owners.of(download.keys)
+    if conversation.downloads(list(owners.values())):
+        return text("This torrent was sent again since. Use the newer download.")
+    return text("Someone else has sent this torrent since. Send it again to see how it stands.")
 
 
 def _too_old() -> Refused:
@@ -196,10 +203,11 @@ def _resend(pressed: _Pressed, download: Download) -> Answer:
     services = pressed.conversation.services
     source = services.store.downloads.source(download.id) or ""
     link, files = (source, []) if isinstance(source, str) else ("", [("", source)])
-    submission = read_submission(link, files, download.context)
+    author = download.author or pressed.conversation.person.id
+    said = "" if author == download.author else senders_words(download.context)  # or it is kept
+    submission = read_submission(link, files, said)
     if not submission.sources:
         raise Refused(submission.rejected[0])
-    author = download.author or pressed.conversation.person.id
     answer = pressed.done()
     for taken in ingest(services, submission, origin="telegram", author=author):
         answer.screens.append(screen_for(pressed.conversation, taken))

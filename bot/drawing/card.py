@@ -53,6 +53,8 @@ def draw_prompt(sheet: Sheet, download: Download, prompt: Prompt) -> None:
     sheet.line(Span(download.title, "b", TITLE_LENGTH))
     if prompt.puzzled:
         sheet.line(text("I did not understand, and changed nothing. A title may go in quotes."))
+        if download.state == State.REVIEW:
+            sheet.line(text("If the plan is right, press Approve under it."))
     sheet.line(
         text(
             "What is it? Reply with a title and year, a season or a kind: “Solaris 1972”, "

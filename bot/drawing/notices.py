@@ -14,7 +14,7 @@ from pipeline.i18n import ExplainedError, Text, text
 from pipeline.labels import state_label
 from pipeline.lifecycle.download import Download
 from pipeline.lifecycle.notices import Event
-from pipeline.lifecycle.states import GAVE_UP, Group
+from pipeline.lifecycle.states import GAVE_UP, Group, State
 from pipeline.store.telegram import Told
 
 _TEXT_LENGTH = 1200
@@ -48,7 +48,8 @@ def draw_notice(sheet: Sheet, conversation: Conversation, notice: Notice) -> Non
     if not current:
         sheet.gap()
         sheet.line(Span(text("Now: {state}", state=state_label(download.state)), "i"))
-    if current or notice.asking:
+    undone = download.state == State.REVERTED and download.version == (told.version or 0) + 1
+    if current or undone or notice.asking:  # an Undo pressed here can be taken back here
         draw_details(sheet, conversation, download, notice)
 
 

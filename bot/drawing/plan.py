@@ -8,6 +8,7 @@ from bot.drawing.marks import and_more
 from bot.sheet import TITLE_LENGTH, Sheet, Span
 from pipeline.i18n import Text, text
 from pipeline.recognition.model import Work
+from pipeline.recognition.torrents.doubts import UNNAMED
 from pipeline.views import PlanView
 
 FOLDERS_SHOWN = 4
@@ -22,7 +23,7 @@ def work_label(work: Work) -> Text:
 
 
 def draw_works(sheet: Sheet, plan: PlanView) -> None:
-    if len(plan.works) == 1:
+    if len(plan.works) == 1 and UNNAMED.render(sheet.language) not in plan.doubts:
         sheet.line(Span(work_label(plan.works[0]), limit=TITLE_LENGTH))
 
 

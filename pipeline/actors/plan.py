@@ -14,6 +14,7 @@ from pipeline.recognition.evidence import weigh_evidence
 from pipeline.recognition.model import Plan, Release
 from pipeline.recognition.planner import make_plan
 from pipeline.recognition.torrents.hints import read_wishes
+from pipeline.recognition.torrents.titles import is_cyrillic
 from pipeline.store.database import Unavailable
 from pipeline.store.downloads import Facts
 from pipeline.store.plans import Planning, Preview
@@ -21,6 +22,7 @@ from pipeline.store.plans import Planning, Preview
 log = structlog.get_logger()
 
 _GIB = 1024**3
+_WORKS_SEARCHED = 50  # of a collection
 
 
 def plan(ctx: Context, download_id: int) -> None:
@@ -79,7 +81,11 @@ def _save(
         current = store.downloads.get(download.id, lock=True) or download
         if not store.plans.set_plan(download.id, planning.revision, made, preview, settled=settled):
             return
-        current = store.downloads.note(current, **_names(made, planning)) or current
+        current = store.downloads.note(current, **_names(current, made, planning)) or current
+        works = made.works[:_WORKS_SEARCHED]
+        store.downloads.add_titles(
+            current.id, [t for w in works for t in (w.title, *w.other_titles)]
+        )
         if current.state == State.REVIEW and not current.torrent_gone:
             why = next(iter([*made.doubts, *preview.problems]), notices.CHECK_IT)
             store.downloads.note(current, error=why)
@@ -88,12 +94,13 @@ def _save(
             store.notifications.add(notices.Event.WARNING, warning, current)
 
 
-def _names(made: Plan, planning: Planning) -> Facts:
-    """A title that a person gave outranks the name that was guessed at the start."""
+def _names(download: Download, made: Plan, planning: Planning) -> Facts:
+    """A title that a person gave, or a Russian one, outranks the name guessed at the start."""
     if not made.works:
         return {"recognised_title": ""}
     work = made.works[0]
-    if len(made.works) > 1 or not read_wishes(planning.correction)[0].title:
+    restored = made.sure and is_cyrillic(work.title) and not is_cyrillic(download.title)
+    if len(made.works) > 1 or not (restored or read_wishes(planning.correction)[0].title):
         return {"recognised_title": work.title}
     seasons = {entry.season for entry in made.entries if entry.episodes}
     name = f"{work.title} ({work.year})" if work.year else work.title

@@ -88,6 +88,8 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
             _ask(ctx, download, planning, _not_found(download, str(absent[0])))
         return None
     if arrangement.problems:
+        if lay_over_library(ctx, download, planning, plan).problems != arrangement.problems:
+            raise Raced  # as when another release of the film was linked while we looked
         return _ask(ctx, download, planning, arrangement.problems[0])
 
     _drop_leftovers(ctx, download, arrangement.links)

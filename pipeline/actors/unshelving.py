@@ -32,14 +32,19 @@ def take_back(
     Raises Unmounted, LinkError or Raced.
     """
     journal = ctx.store.journal
-    later = _hand_on_asides(ctx, download, links)  # stored before anything is unlinked
-    chained = any(link.asides or later.replacer(link) for link in links)
+    later = Replacements(journal.replacements(but_for=download.id))
+    chained = any(link.asides or later.concerns(link) for link in links)
     with journal.turn() if chained else nullcontext():
         if chained:  # another undo may have had its turn meanwhile
             targets = {link.target for link in links}
             links = [link for link in journal.of(download.id) if link.target in targets]
-            later = _hand_on_asides(ctx, download, links)
+            later = Replacements(journal.replacements(but_for=download.id))
         unclaimed = journal.unclaimed(download.id, links)
+        # What a replaced file had replaced is for its replacer's undo to bring back. That is
+        # stored before the hidden file goes, since only that file shows who the replacer is.
+        for link in unclaimed:
+            if link.asides and (heir := later.replacer(link)):
+                journal.add_asides(heir, link.asides)
         kept = remove_links(list(map(later.follow, unclaimed)), even_last_copies=even_last_copies)
         journal.pass_on(download.id, links)
     tell_jellyfin(ctx, unclaimed)
@@ -51,16 +56,6 @@ def take_back(
         [k for k in unclaimed if k.target in stays or (not k.ours and is_present(k))],
         sorted(hidden),
     )
-
-
-def _hand_on_asides(ctx: Context, download: Download, links: Sequence[Link]) -> Replacements:
-    """What a replaced file had replaced is for its replacer's undo to bring back."""
-    journal = ctx.store.journal
-    later = Replacements(journal.replacements(but_for=download.id))
-    for link in journal.unclaimed(download.id, [link for link in links if link.asides]):
-        if heir := later.replacer(link):
-            journal.add_asides(heir, link.asides)
-    return later
 
 
 def tell_of_hidden(ctx: Context, download: Download, hidden: Sequence[Path]) -> None:

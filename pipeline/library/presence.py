@@ -50,6 +50,10 @@ class Replacements:
         """
         return next((hidden for hidden, _ in self._hidings(link)), link)
 
+    def concerns(self, link: Link) -> bool:
+        """Whether anything was put aside from where the link lies."""
+        return any(self._asides_of(link))
+
     def replacer(self, link: Link) -> Link | None:
         """The link that has hidden this one's file."""
         return next((replacer for _, replacer in self._hidings(link)), None)

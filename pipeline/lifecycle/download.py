@@ -1,5 +1,6 @@
 """A download as its row has it."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -12,6 +13,8 @@ Origin = Literal["api", "web", "telegram", "adopted"]
 ID_LENGTH = 40  # qBittorrent cuts a v2 hash to this
 SHORT_HASH_LENGTH = 12
 
+_FROM_THE_LINK = re.compile(r"(?:Size|Keywords|Trackers|Name): ")
+
 
 def hash_keys(v1: str | None, v2: str | None) -> list[str]:
     """The ids that qBittorrent may list a torrent under, the lasting one first."""
@@ -20,6 +23,11 @@ def hash_keys(v1: str | None, v2: str | None) -> list[str]:
 
 def short_hash(v1: str | None, v2: str | None) -> str:
     return (v1 or v2 or "")[:SHORT_HASH_LENGTH]
+
+
+def senders_words(context: str) -> str:
+    """A context without the lines that tell of the link itself."""
+    return "\n".join(line for line in context.split("\n") if not _FROM_THE_LINK.match(line))
 
 
 @dataclass(frozen=True, slots=True)

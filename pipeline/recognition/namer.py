@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
 
+from pipeline.lifecycle.download import senders_words
 from pipeline.recognition.names.parsed import ParsedName
 from pipeline.recognition.names.release import Basis
 from pipeline.recognition.names.rules import LONGEST_NAME, read_by_rules, tidy
@@ -18,7 +19,6 @@ LONGEST_TITLE = 80
 _LINES_SEEN = 60
 _LINES_PARSED = 4
 
-_ADDED_LINE = re.compile(r"(?:Size|Keywords|Trackers|Name): ")
 _FIELD = re.compile(r"\W{0,4}([^\W\d][\w ]{1,24}?)\W{0,2}: *(.+)")
 _TITLE_FIELDS = ("оригинальное название", "original title", "название", "title", "фильм", "сериал")
 _YEAR_FIELDS = ("год", "год выпуска", "год выхода", "year")
@@ -67,12 +67,11 @@ def display_name(context: str, source_name: str | None) -> str:
     A tracker title in the sender's text comes first, as it has the real spelling and punctuation.
     The torrent's own name comes before anything that could be chatter.
     """
-    lines = context.split("\n", _LINES_SEEN)[:_LINES_SEEN]
+    lines = senders_words(context).split("\n", _LINES_SEEN)[:_LINES_SEEN]
     if not source_name:
         _, found, last = f"\n{context}".rpartition("\nName: ")
         source_name = last.partition("\n")[0] if found else ""
     name = tidy(source_name)
-    lines = [line for line in lines if not _ADDED_LINE.match(line)]
 
     said: dict[_Trust, ParsedName] = {}
     for parsed, trust in _titles_in(lines):

@@ -52,21 +52,33 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
+        """The same one for every query of this thread, until it ends."""
         if connection := self._open.get():
             yield connection
-        else:
-            with self._pool.connection() as connection:
+            return
+        with self._pool.connection() as connection:
+            token = self._open.set(connection)
+            try:
                 yield connection
+            finally:
+                self._open.reset(token)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Joins every query of this thread. Make no network call inside."""
         with self._connection() as connection, connection.transaction():
-            token = self._open.set(connection)
+            yield
+
+    @contextmanager
+    def try_lock(self, name: str) -> Iterator[bool]:
+        """Held across transactions, and freed if the process dies. It never waits."""
+        with self._connection() as connection:
+            held = all(self.column("SELECT pg_try_advisory_lock(hashtext(%s))", [name]))
             try:
-                yield
+                yield held
             finally:
-                self._open.reset(token)
+                if held and not connection.closed:
+                    self.run("SELECT pg_advisory_unlock(hashtext(%s))", [name])
 
     def rows(
         self, query: str, parameters: Parameters = None, *, prepare: bool | None = None

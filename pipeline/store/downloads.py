@@ -158,6 +158,14 @@ class Downloads:
         )
         return to_download(row) if row else None
 
+    def add_titles(self, download_id: int, titles: Collection[str]) -> None:
+        """More names to be found by."""
+        self._db.run(
+            "UPDATE downloads SET search = concat_ws(' ', search, (SELECT string_agg(title, ' ')"
+            " FROM unnest(%s::text[]) title WHERE strpos(search, title) = 0)) WHERE id = %s",
+            [list({searchable(title) for title in titles}), download_id],
+        )
+
     def owe(self, download_id: int, debts: Collection[str]) -> None:
         """Add debts with no transition. It raises the version, so no earlier look can pay them."""
         self._db.run(

@@ -88,19 +88,18 @@ class Journal:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """For undoing a Replace, which moves other downloads' files. Raced if another is at it."""
-        with self._db.transaction():
-            if not all(self._db.column("SELECT pg_try_advisory_xact_lock(hashtext('replaced'))")):
+        with self._db.try_lock("magshelf replaced files") as held:
+            if not held:
                 raise Raced
             yield
 
     def add_asides(self, heir: Link, asides: Sequence[Aside]) -> None:
         """Have `heir` bring these back too, after its own."""
-        with self.turn():
-            for row in self._db.rows(
-                "SELECT download_id, link FROM links WHERE target = %s", [str(heir.target)]
-            ):
-                if _file(link := Link.model_validate(row["link"])) == _file(heir):
-                    self.rewrite(row["download_id"], link, _with_earlier(link, asides))
+        for row in self._db.rows(
+            "SELECT download_id, link FROM links WHERE target = %s", [str(heir.target)]
+        ):
+            if _file(link := Link.model_validate(row["link"])) == _file(heir):
+                self.rewrite(row["download_id"], link, _with_earlier(link, asides))
 
     def pass_on(self, download_id: int, links: Sequence[Link]) -> None:
         """Forget `links`. One that we made becomes its claimant's, to unlink in its turn."""

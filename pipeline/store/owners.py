@@ -11,9 +11,10 @@ import structlog
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
 from pipeline.lifecycle import transitions as moves
-from pipeline.lifecycle.download import Download, Origin, hash_keys, short_hash
+from pipeline.lifecycle.download import Download, Origin, hash_keys, senders_words, short_hash
 from pipeline.lifecycle.owning import Outcome, holder, keeper, owed_after_merge
-from pipeline.lifecycle.states import ACTIVE, DRIFTED, TORRENT_DEBTS, Debt, State
+from pipeline.lifecycle.states import ACTIVE, DRIFTED, GAVE_UP, TORRENT_DEBTS, Debt, State
+from pipeline.recognition.model import Correction
 from pipeline.store.database import Database
 from pipeline.store.downloads import Downloads
 from pipeline.store.plans import Plans
@@ -21,6 +22,9 @@ from pipeline.store.rows import COLUMNS, searchable, to_download
 
 log = structlog.get_logger()
 T = TypeVar("T")
+
+_REMEMBERED = GAVE_UP | DRIFTED | {State.CANCELLED}  # an undo or a remove starts afresh
+_SEARCHED_WORDS = 150  # characters of a caption: a title opens it
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,14 @@ class Owners:
                 continue
 
     def _insert(self, new: NewDownload, free: list[str], folder: str = "") -> Download | None:
+        said = senders_words(new.context)[:_SEARCHED_WORDS]
         row = self._db.row(
             _INSERT,
             {
                 **vars(new),
                 "free": sorted(free),
                 "folder": folder or short_hash(new.v1, new.v2),
-                "search": searchable(new.name, new.v1, new.v2),
+                "search": searchable(new.name, new.v1, new.v2, said),
                 "made_by": "discover" if new.origin == "adopted" else "ingest",
             },
         )
@@ -126,11 +131,18 @@ class Owners:
             if not may_take(owner):
                 return "duplicate", owner
             new = replace(new, v1=new.v1 or owner.infohash_v1, v2=new.v2 or owner.infohash_v2)
+        # One who sends a torrent again with no words means what they said of it before.
+        same = [old for old in owners if old.author == new.author and old.state in _REMEMBERED]
+        earlier = same[0] if same and not senders_words(new.context).strip() else None
+        if earlier:
+            new = replace(new, context=f"{senders_words(earlier.context)}\n{new.context}".strip())
         download = self._insert(new, free, owners[0].folder if owners else "")
         if download is None:
             raise UniqueViolation("a hash was taken since it was looked at")
         for owner in owners:
             self._hand_over(owner, download)
+        if earlier:
+            self._inherit_correction(earlier, download)
         return "created", download
 
     def _keep_file(self, download: Download, new: NewDownload) -> None:
@@ -198,3 +210,10 @@ class Owners:
             ids,
         )
         Plans(self._db).forget_replace(ids["new"])
+
+    def _inherit_correction(self, old: Download, new: Download) -> None:
+        plans = Plans(self._db)
+        planning = plans.get(old.id)
+        if planning and planning.correction != Correction() and not plans.get(new.id):
+            plans.set_files(new.id, planning.files)
+            plans.set_correction(new.id, planning.correction.without_replace())

@@ -18,6 +18,12 @@ class Page:
     next: int | None  # the `before` of the next page
 
 
+def _word_filter(word: str) -> tuple[str, object]:
+    if number := re.fullmatch(r"#([0-9]{1,15})", word):
+        return "id = %s", int(number[1])
+    return "search LIKE %s", "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%"
+
+
 class Search:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -32,17 +38,14 @@ class Search:
         before: int | None = None,
         limit: int = 50,
     ) -> Page:
-        """Newest first. Each of `words` must be somewhere in the names or hashes."""
+        """Newest first. Each of `words` must be somewhere in the names, hashes or caption."""
         if group:
             states = [s for s in states or self._states_in_use() if group_of(s) == group]
         filters: list[tuple[str, object]] = [
             ("state = ANY(%s)", states),
             ("author = %s", author),
             ("id < %s", before),
-            *(
-                ("search LIKE %s", "%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%")
-                for word in searchable(words).split()[:MAX_WORDS]
-            ),
+            *map(_word_filter, searchable(words).split()[:MAX_WORDS]),
         ]
         filters = [(condition, value) for condition, value in filters if value is not None]
         where = " AND ".join(condition for condition, _ in filters) or "true"

@@ -186,8 +186,13 @@ class Messages:
     def find(self, chat_id: int, message_id: int) -> Message | None:
         return self._one("chat_id = %s AND message_id = %s", chat_id, message_id)
 
-    def last_sent(self, chat_id: int) -> Message | None:
-        return self._one("chat_id = %s AND message_id > 0 ORDER BY message_id DESC", chat_id)
+    def answer_to(self, chat_id: int, message_id: int) -> Message | None:
+        return self._one("chat_id = %s AND reply_to = %s ORDER BY id", chat_id, message_id)
+
+    def last_screen(self, chat_id: int) -> Message | None:
+        """The last that was sent, but for plain words: a question stays open across those."""
+        sent = "chat_id = %s AND message_id > 0 AND screen ->> 'kind' <> 'words'"
+        return self._one(f"{sent} ORDER BY message_id DESC", chat_id)
 
     def card(self, chat_id: int, download_id: int) -> Message | None:
         return self._one("chat_id = %s AND card = %s", chat_id, download_id)

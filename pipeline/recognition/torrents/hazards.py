@@ -98,7 +98,8 @@ def _is_bait_note(file: File, main: list[File]) -> bool:
 
 def _warn(draft: Draft, file: File) -> None:
     warning = text(
-        "This looks like a fake: “{name}” is not a video and may be harmful. Do not open it",
+        "This looks like a fake: “{name}” is not a video and may be harmful. Do not open it. "
+        "Cancel, and pick another release",
         name=shown(file.name.replace("\u202e", "")),
     )
     draft.warnings.append(warning)

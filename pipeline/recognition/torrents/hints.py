@@ -8,6 +8,8 @@ from pipeline.recognition.torrents.marks import read_mark, read_seasons
 from pipeline.recognition.torrents.words import YEAR, spaced, words
 
 _MOVIE = r"(?:film|movie|(?:мульт|кино)?фильм|кино)"
+_CARTOON = re.compile(r"^(?i:это )?(?i:мультик|мульт|аниме) (?=[А-ЯЁA-Z])")  # of either kind
+_HEDGE = re.compile(r"[ ,]+(?:вроде(?: бы)?|кажется|наверное?|по-моему|[Ii] think)[.!?)]*$")
 _SERIES = r"(?:(?:tv |mini-?)?(?:series|show)|(?:мульт|теле|мини-)?сериала?)"
 _KIND = rf"(?:(?:an?|the) )?(?:(?P<movie>{_MOVIE})|(?P<series>{_SERIES}))\b"
 _NOT_KIND = re.compile(rf"(?:\bnot|n['’]t|\bне) {_KIND}(?:,? (?:а|but)\b)?", re.I)
@@ -20,7 +22,8 @@ _KIND_CLAUSE = re.compile(rf"{_KIND}(?:[ .:!]+|$)", re.I)
 _KIND_LAST = re.compile(rf" (?:is (?=an? )|[-—–] (?:это )?|это ){_KIND}[.!]*$", re.I)
 _OPENING = re.compile(
     r"(?:(?i:it['’]?s|that['’]s|это|эт|вообще-то|на самом деле|кажется|наверное|там|тут|actually"
-    r"|i think|should be|должен быть|поставь|же)\b|(?:[Ii]t|[Tt]his|[Tt]hat|[Tt]hese) (?:is|are)\b"
+    r"|i think|should be|должен быть|поставь|же|ну(?= это))\b"
+    r"|(?:[Ii]t|[Tt]his|[Tt]hat|[Tt]hese) (?:is|are)\b"
     r"|THIS IS\b|IT IS\b|of\b|from\b|[\s:—–-]+)+"
 )
 _FILLER = re.compile(
@@ -31,6 +34,11 @@ _NAMED = re.compile(
     r"(?:(?:the )?(?:title|name)(?: is\b|:)|called\b|названи[ея]\b"
     r"|(?:он |она )?называется\b)[ :—-]*",
     re.I,
+)
+_REACTIONS = re.compile(
+    r"(?:(?:жду|жд[её]м|супер|класс|отлично|круто|ура|ладно|хорошо|понятно|ясно|спс|благодарю|ага"
+    r"|угу|окей|норм|огонь|молодец|верно|правильно|точно|вс[её]|очень|большое|ну|great|cool|nice"
+    r"|awesome|perfect|good|fine|right|correct|sure|yep|yeah|wow|waiting|cheers|looks|all)(?: |$))+"
 )
 _QUOTED = re.compile(r"«([^»]+)»|[\"“„]([^\"”“]+)[\"”“]")
 _MAX_TITLE_WORDS = 10
@@ -82,10 +90,12 @@ def read_wishes(correction: Correction) -> tuple[Wishes, bool]:
 def read_hint(hint: str) -> Wishes | None:
     """What a hint says, or None if any part of it cannot be read."""
     rest = " ".join(spaced(hint.replace("\n", ",").replace("\ufeff", "")).split())
+    rest = _HEDGE.sub("", rest)
     wishes = Wishes()
     if quoted := _QUOTED.search(rest):
         wishes = Wishes(title=(quoted[1] or quoted[2]).strip())
         rest = _without(rest, quoted.start(), quoted.end())
+    rest = _CARTOON.sub(",", rest)
     if denied := _NOT_KIND.search(rest):
         wishes = replace(wishes, kind="series" if denied["movie"] else "movie")
         rest = _without(rest, denied.start(), denied.end())
@@ -126,10 +136,21 @@ def _read_words(rest: str, wishes: Wishes) -> Wishes | None:
     anchored = wishes != Wishes()
     if anchored and title[0].isupper():
         chat = [word for word in chat if word.islower()]
-    plausible = not chat and (anchored or not title[0].islower())
+    plausible = not chat and (anchored or not (title[0].islower() or _is_reaction(title)))
     if wishes.title or len(words(title)) > _MAX_TITLE_WORDS or not (named or plausible):
         return None
     return replace(wishes, title=title[0].upper() + title[1:])
+
+
+def _is_reaction(said: str) -> bool:
+    return said.endswith("?") or bool(_REACTIONS.fullmatch(" ".join(words(said))))
+
+
+def is_bare_title(hint: str) -> bool:
+    """Whether only its capital letter makes it a title, as any short remark has on a phone."""
+    heard = read_hint(hint)
+    marked = _QUOTED.search(hint) or _NAMED.search(hint) or _CARTOON.search(hint)
+    return bool(heard and heard == Wishes(title=heard.title) and not marked)
 
 
 def _skip_opening(clause: str) -> str:

@@ -1,5 +1,7 @@
 """Deciding in the chat, with the real worker planning and linking."""
 
+from types import SimpleNamespace
+
 from tests.rig.waiting import wait_for
 
 FILM = "The.Quiet.Harbor.2021.1080p.BluRay.x264-OWL.mkv"
@@ -118,3 +120,66 @@ def test_replace_puts_aside_only_what_its_question_names(stack, bot, anna):
 
     anna.sees("is ready")
     assert (episode.read_bytes(), subtitles.stat().st_size) == (b"old", 20_000)
+
+
+def test_a_remark_on_a_sure_plan_is_not_taken_for_its_title(stack, bot, boris):
+    stack.start()
+    card = boris.ask(file=stack.torrent({FILM: 20_000}).data)
+    boris.sees(SHELVED, within=card)
+
+    for remark in ("Наконец-то", "Поехали"):  # the second follows the bot's "I did not understand"
+        answer = boris.ask(remark, reply_to=card if remark == "Наконец-то" else None)
+        assert "ничего не" in answer.text
+    assert stack.store.plans.get(1).correction.hint == ""
+    assert "Наконец-то (2021)" in boris.ask("«Наконец-то»").text
+
+
+def test_a_card_that_asks_while_it_downloads_takes_a_plain_answer_even_after_chatter(
+    stack, bot, anna
+):
+    stack.start()
+    torrent = stack.torrent({f"New folder/0{n}.mkv": 20_000 for n in (1, 2, 3)})
+    card = anna.ask(file=torrent.data)
+    assert "Series:" not in anna.sees("Send its title", within=card).text
+
+    assert "Send me a magnet link" in anna.ask("hmm idk").text
+    assert "series/Tin Orchard/" in anna.ask("Tin Orchard").text
+
+
+def test_a_reply_to_ones_own_file_corrects_it_and_sending_it_again_forgets_nothing(
+    stack, telegram, bot, anna
+):
+    stack.start()
+    torrent = stack.torrent({"Solaris.mkv": 20_000})
+    said = anna.say("for Friday", file=torrent.data)
+    anna.sees("has no year")
+    card = anna.ask("Stalker 1979", reply_to=SimpleNamespace(id=said))
+    assert "movies/Stalker (1979)" in card.text
+    anna.press(card, "Cancel")
+    stack.wait_settled(1)
+
+    anna.sees("#2", "movies/Stalker (1979)", within=anna.ask(file=torrent.data))
+
+    assert stack.get(2).context.count("for Friday") == 1
+
+
+def test_an_undo_on_a_notice_can_be_taken_back_there(stack, bot, anna):
+    stack.start().fetch({FILM: 50_000}, author=anna.id)
+    done = anna.sees("is ready")
+
+    anna.press(done, "Undo")
+    anna.press(anna.sees("[Relink]", within=done), "Relink")
+
+    anna.sees("your decision is needed", "[Approve]")
+
+
+def test_a_download_is_shown_and_found_by_its_russian_title(stack, bot, boris):
+    stack.start()
+    boris.ask("Зеркало 1974", file=stack.torrent({"zerkalo.avi": 20_000}).data)
+    boris.ask(file=stack.torrent({"Тихая гавань - The Quiet Harbor (2021).mkv": 20_000}).data)
+    wait_for(lambda: stack.get(1).title == "Зеркало (1974)", "the title")
+    wait_for(lambda: stack.get(2).recognised_title, "the plan")
+
+    for words, found, other in (("зеркало", 1, 2), ("#2", 2, 1), ("гавань", 2, 1)):
+        listed = boris.ask(f"/list {words}").text
+        assert f"#{found}" in listed and f"#{other}" not in listed

@@ -43,6 +43,33 @@ def test_a_link_is_taken_from_any_kind_of_message_with_its_words_as_context(stac
     assert "Solaris 1972" in contexts[3] and "/add" not in contexts[5] and "season 2" in contexts[7]
 
 
+def test_each_hidden_link_of_a_post_gets_its_own_title(stack, bot, anna):
+    post = "🎬 Solaris (1972) get\n🎬 Stalker (1979) get"
+    entities = [
+        {"type": "text_link", "offset": offset, "length": 3, "url": magnet(name)}
+        for offset, name in ((18, "A"), (40, "B"))
+    ]
+
+    anna.ask(post, entities=entities)
+
+    first, second = (d.context for d in downloads(stack))
+    assert "Solaris" in first and "Stalker" not in first
+    assert "Stalker" in second and "Solaris" not in second
+
+
+def test_another_persons_words_do_not_pass_to_a_torrent_that_is_sent_again(stack, bot, anna, boris):
+    link = magnet("Plain")
+    card = anna.ask(f"a present for Boris {link}")
+    added = stack.store.downloads.move(stack.get(1), moves.ADDED)
+    stack.store.downloads.move(added, moves.TIMED_OUT)
+    retry = anna.sees("[Retry]", within=card).buttons["Retry"]
+
+    boris.ask(link)
+
+    assert "present" not in stack.get(2).context
+    assert "Someone else has sent" in anna.press(card, data=retry)
+
+
 def test_what_cannot_be_taken_gets_its_cause_and_anything_else_a_hint(stack, telegram, bot, anna):
     huge = {"file_id": "never-fetched", "file_name": "film.mkv", "file_size": 2**31}
 

@@ -157,7 +157,7 @@ def test_rule_26_the_webhook_gets_each_event_with_its_cause_in_the_set_language(
 
     assert set(event) == {"id", "event", "text", "download"}
     assert event["event"] == "failed"
-    assert event["text"].startswith("«Slow Ferry (2018)»: ошибка. Никто не прислал")
+    assert event["text"].startswith("«Slow Ferry (2018)»: ошибка. Не удалось получить")
     assert (event["download"]["id"], event["download"]["error_code"]) == (id, "magnet_timeout")
 
 

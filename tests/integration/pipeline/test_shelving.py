@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pipeline import commands
+from pipeline.library import films
 from pipeline.recognition.model import Correction
 from tests.rig.qbittorrent import COMPLETE
 from tests.rig.waiting import wait_for
@@ -59,6 +60,21 @@ def test_rule_30_a_second_release_of_a_film_becomes_a_version(stack):
     stack.start().fetch({FILM: 50_000})
     stack.fetch({"Slow.Ferry.2018.2160p.BluRay.mkv": 60_000})
     assert stack.tree() == ["movies/Slow Ferry (2018)/Slow Ferry (2018) - 2160p.mkv", SHELVED]
+
+
+def test_rule_30_a_release_that_is_linked_while_another_is_arranged_is_no_clash(stack, monkeypatch):
+    listed = films.videos_in
+
+    def then_another_arrives(folder):
+        found = listed(folder)
+        if stack.get(1).state == "completed" and not found:
+            put(stack.library / SHELVED)
+        return found
+
+    monkeypatch.setattr(films, "videos_in", then_another_arrives)
+    stack.start().fetch({FILM: 50_000})
+
+    assert sorted(stack.tree()) == [SHELVED.replace(".mkv", " - 1080p.mkv"), SHELVED]
 
 
 def test_rule_30_a_reissued_season_links_only_its_new_episodes(stack):
