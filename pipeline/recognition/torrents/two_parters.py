@@ -19,6 +19,7 @@ _LENGTH = re.compile(
 )
 _TOTAL = re.compile(r"\b(?:из|з|iz|of)[ .]0?(\d+)\b", re.I)
 _LAST_SOVIET_YEAR = 1991
+_LONGEST_NAME = 4096  # characters: no path on Linux is longer
 
 
 def film_in_episodes(draft: Draft, main: list[File], evidence: Evidence) -> Kind | None:
@@ -52,6 +53,7 @@ def is_whole_film(file: File, evidence: Evidence) -> bool:
 def _described(main: list[File], evidence: Evidence) -> str:
     """All the names, or nothing where one speaks of a series or a season."""
     names = [*(claim.name for claim in evidence.claims), *(spaced(file.path) for file in main)]
+    names = [name[:_LONGEST_NAME] for name in names]
     serial = any(_SERIAL.search(name) or read_seasons(name) for name in names)
     if serial or any(file.mark and file.mark.season is not None for file in main):
         return ""

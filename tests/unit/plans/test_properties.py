@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from pipeline.recognition.model import Correction, FileCorrection, Release, TorrentFile
 from pipeline.recognition.planner import make_plan
+from pipeline.recognition.torrents import two_parters
 from tests.bench.fuzz_plans import PIECES, SHAPES, mutant, shaped
 from tests.bench.plans import CASES, pack, read_cases
-from tests.unit.plans.building import check_invariants
+from tests.unit.plans.building import check_invariants, plan
 
 NAMES = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=6).map("".join)
 PATHS = st.tuples(
@@ -69,3 +70,13 @@ def test_many_files_of_one_awkward_shape_give_distinct_targets(shape):
 def test_a_torrent_of_twenty_thousand_files_is_planned_whole():
     made = make_plan(pack(20_000))
     assert made.sure and len(made.entries) == 20_000
+
+
+def test_an_endless_name_is_not_searched_to_its_end_for_seasons(monkeypatch):
+    lengths = []
+    monkeypatch.setattr(two_parters, "read_seasons", lambda name: lengths.append(len(name)))
+    long = "1-" * 50_000
+
+    plan(f"{long}/{long}1.mkv", f"{long}/{long}2.mkv", context=long, name=long)
+
+    assert max(lengths) == 4096
