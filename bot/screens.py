@@ -16,6 +16,7 @@ Question = Literal["cancel", "replace", "remove", "wipe", "loss"]
 class Words(BaseModel):
     kind: Literal["words"] = "words"
     lines: list[Text]
+    chatter: bool = False  # it answers a message that meant nothing to the bot
 
 
 class Help(BaseModel):

@@ -11,7 +11,7 @@ from bot.offers import offered
 from bot.screens import Card, Help, Listing, Prompt, Screen, Status, Words, read_screen, subject
 from bot.updates import Update
 from pipeline import commands
-from pipeline.i18n import Text, text
+from pipeline.i18n import text
 from pipeline.intake import paste
 from pipeline.labels import group_label
 from pipeline.lifecycle.download import Download
@@ -47,7 +47,7 @@ def answer_message(
     said = paste.tidy(updates[0].text)
     if said and (screen := _correct(conversation, updates[0], said)):
         return Answer([screen])
-    return Answer([Words(lines=[_nothing_to_take(said)])])
+    return Answer([_nothing_to_take(said)])
 
 
 def _listing(arguments: str) -> Listing:
@@ -104,8 +104,9 @@ def _correct(conversation: Conversation, update: Update, said: str) -> Screen | 
     return Card(download=download_id)
 
 
-def _nothing_to_take(said: str) -> Text:
+def _nothing_to_take(said: str) -> Words:
     """Intake knows a web address or a cut link when it sees one."""
     if said and (why := paste.why_no_link(said)) != paste.why_no_link("hello"):
-        return why
-    return text("Send me a magnet link, a torrent's hash or a .torrent file. More: /help")
+        return Words(lines=[why])
+    hint = text("Send me a magnet link, a torrent's hash or a .torrent file. More: /help")
+    return Words(lines=[hint], chatter=bool(said))

@@ -27,8 +27,11 @@ def settle(ctx: Context, download_id: int) -> None:
             return
         download = lease.download
         # Links first: once the data is deleted they are last copies, and would be spared.
-        if LINK_DEBTS.intersection(download.owes) and _unlink(ctx, download):
-            ctx.store.downloads.discharge(download, LINK_DEBTS)
+        if LINK_DEBTS.intersection(download.owes):
+            if _unlink(ctx, download):
+                ctx.store.downloads.discharge(download, LINK_DEBTS)
+            elif Debt.DELETE_DATA in download.owes:
+                return
         if TORRENT_DEBTS.intersection(download.owes) and _command(ctx, lease):
             ctx.store.downloads.discharge(download, TORRENT_DEBTS)
 

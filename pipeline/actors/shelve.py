@@ -79,7 +79,7 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
     planning.preview = preview_of(arrangement, warnings)
     if plan.doubts and not planning.approved:
         return _ask(ctx, download, planning, plan.doubts[0])
-    if not planning.approved and _left_review_unapproved(ctx, download):
+    if not planning.approved and ctx.store.downloads.has_draft(download.id):
         return _ask(ctx, download, planning, next(iter(arrangement.problems), notices.CHECK_IT))
     sources = {entry.source for entry in plan.entries}
     files = [file for file in planning.files if file.path in sources]
@@ -107,13 +107,6 @@ def _shelve(ctx: Context, download: Download, planning: Planning, plan: Plan) ->
             ctx.store.journal.mark_shelved(download.id)
             ctx.store.plans.set_preview(download.id, planning.revision, planning.preview)
     return steps.follow_up(ctx, download, done, moves.LINKED)
-
-
-def _left_review_unapproved(ctx: Context, download: Download) -> bool:
-    """As when its files go missing for a while. What was typed in review is still a draft."""
-    history = ctx.store.downloads.history(download.id)
-    exits = [step.made_by for step in history if step.from_state == State.REVIEW]
-    return bool(exits) and exits[-1] != moves.APPROVE.made_by
 
 
 def _poll_seconds(ctx: Context) -> float:

@@ -11,9 +11,10 @@ from pipeline.actors import steps
 from pipeline.actors.context import Context
 from pipeline.i18n import text
 from pipeline.library.model import Link
-from pipeline.library.presence import Replacements, is_present, still_hidden
+from pipeline.library.presence import Replacements, is_present, stands_in_for, still_hidden
 from pipeline.library.unlinking import remove_links
 from pipeline.lifecycle.download import Download
+from pipeline.store.journal import Journal
 
 log = structlog.get_logger()
 
@@ -40,22 +41,32 @@ def take_back(
             links = [link for link in journal.of(download.id) if link.target in targets]
             later = Replacements(journal.replacements(but_for=download.id))
         unclaimed = journal.unclaimed(download.id, links)
-        # What a replaced file had replaced is for its replacer's undo to bring back. That is
-        # stored before the hidden file goes, since only that file shows who the replacer is.
-        for link in unclaimed:
-            if link.asides and (heir := later.replacer(link)):
-                journal.add_asides(heir, link.asides)
-        kept = remove_links(list(map(later.follow, unclaimed)), even_last_copies=even_last_copies)
+        going = [later.follow(_bequeath(journal, later, link)) for link in unclaimed]
+        kept = remove_links(going, even_last_copies=even_last_copies)
         journal.pass_on(download.id, links)
     tell_jellyfin(ctx, unclaimed)
     if kept:
         log.info("kept files that are not ours to remove", count=len(kept), first=str(kept[0]))
     stays = set(kept)
-    hidden = set(still_hidden(links)).difference(still_hidden(journal.replacements()))
+    hidden = set(still_hidden(links)).difference(still_hidden(journal.undoable_replacements()))
     return Left(
         [k for k in unclaimed if k.target in stays or (not k.ours and is_present(k))],
         sorted(hidden),
     )
+
+
+def _bequeath(journal: Journal, later: Replacements, link: Link) -> Link:
+    """What a replaced file had replaced is for its replacer's undo to bring back.
+
+    That is stored before the hidden file goes, since only that file shows who the replacer is.
+    Returns the link with what must come back now instead.
+    """
+    if not link.asides or not (heir := later.replacer(link)):
+        return link
+    passed = [aside for aside in link.asides if stands_in_for(heir, aside)]
+    if not journal.add_asides(heir, passed):
+        return link
+    return link.model_copy(update={"asides": tuple(a for a in link.asides if a not in passed)})
 
 
 def tell_of_hidden(ctx: Context, download: Download, hidden: Sequence[Path]) -> None:

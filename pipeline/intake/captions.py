@@ -13,8 +13,15 @@ from pipeline.intake.context import clip, scrub
 _MARKUP = re.compile(
     r"</?(?:a|b|i|p|br|li|ul|ol|div|span|code|td|tr)\b[^<>]{0,200}>|\[/url\]", re.I
 )
+_TITLE_LENGTH = 300
 _WORD = re.compile(r"\w")
 _LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
+_FORMAT = re.compile(
+    r"\b(?:\d{3,4}[pi]|4k|uhd|f?hd|sd|hdr|hevc|avc|[xh]26[45]|remux|blu-?ray|web-?dl"
+    r"|(?:bd|hd|dvd|web)rip|\d{1,4}(?:[.,]\d{1,2})? ?(?:gb|mb|гб|мб)"
+    r"|magnet|torrent|download|or|магнит|торрент|скачать|или)\b",
+    re.I,
+)
 
 
 class _Around(NamedTuple):
@@ -61,13 +68,23 @@ def _beside(parts: list[list[str]]) -> list[str]:
     """The text on each link's own line."""
     beside: list[str] = []
     leading = False  # whether titles on this line come before their links
+    title = ""
     for before, after in pairwise(parts):
         if len(before) > 1:
-            leading = bool(before[-1])
+            leading, title = bool(before[-1]), ""
         left = before[-1] if leading else ""
+        if _is_only_format(left):  # Solaris 1080p <link> | 720p <link>
+            left = f"{title} {left}"
+        else:
+            title = " ".join(_FORMAT.sub("", left).split())[:_TITLE_LENGTH]
         right = after[0] if len(after) > 1 or not leading else ""
         beside.append(f"{left} {right}".strip())
     return beside
+
+
+def _is_only_format(label: str) -> bool:
+    """Whether it tells one release from another, and names no work."""
+    return bool(label) and not _WORD.search(_FORMAT.sub("", label))
 
 
 def _titles_are_below(between: list[list[str]]) -> bool:
@@ -102,8 +119,9 @@ def _shared(headings: list[str], beside: list[str]) -> list[str]:
     for number, heading in enumerate(headings[1:], 1):
         owners.append(number if heading else owners[-1])
     for _, run in groupby(zip(owners, beside, strict=True), key=lambda pair: pair[0]):
-        labelled = [bool(label) for _, label in run]
-        if len(labelled) < 2 or len(set(labelled)) > 1:
+        labels = [label for _, label in run]
+        kinds = {bool(label) for label in labels if not _is_only_format(label)}
+        if len(labels) < 2 or len(kinds) > 1:
             return headings
     return [headings[owner] for owner in owners]
 

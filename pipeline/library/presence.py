@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from pipeline.library.existing import Slot, season_within, slots_of
 from pipeline.library.identity import holds
 from pipeline.library.model import Aside, Link
 
@@ -44,10 +45,7 @@ class Replacements:
         return False
 
     def follow(self, link: Link) -> Link:
-        """The link as it lies now: hidden, if a later download has put its file aside.
-
-        What it had replaced in its turn is then its replacer's to bring back.
-        """
+        """The link as it lies now: hidden, if a later download has put its file aside."""
         return next((hidden for hidden, _ in self._hidings(link)), link)
 
     def concerns(self, link: Link) -> bool:
@@ -62,7 +60,7 @@ class Replacements:
         with suppress(OSError):  # unlinking meets it too, and explains it
             for aside, replacer in self._asides_of(link):
                 target = aside.hidden / link.target.relative_to(aside.path)
-                hidden = link.model_copy(update={"target": target, "asides": ()})
+                hidden = link.model_copy(update={"target": target})
                 if link.ours and holds(hidden) and not holds(link):
                     yield hidden, replacer
 
@@ -75,6 +73,16 @@ class Replacements:
         for aside, successor in self._asides_of(link):
             if aside.path != link.target or aside.identity.size == size:
                 yield successor
+
+
+def stands_in_for(link: Link, aside: Aside) -> bool:
+    """One half of a double episode does not: the other half would have no file."""
+
+    def episodes(path: Path) -> set[Slot]:
+        return set(slots_of(path.stem, season_within(path.parent.name)))
+
+    held = episodes(aside.path)
+    return len(held) < 2 or held <= episodes(link.target)
 
 
 def still_hidden(links: Iterable[Link]) -> list[Path]:

@@ -30,6 +30,12 @@ def senders_words(context: str) -> str:
     return "\n".join(line for line in context.split("\n") if not _FROM_THE_LINK.match(line))
 
 
+def sent_again(earlier: str, later: str) -> str:
+    """The `later` context, after whatever it does not repeat of the `earlier`."""
+    lines = later.split("\n")
+    return "\n".join([*(line for line in earlier.split("\n") if line not in lines), later]).strip()
+
+
 @dataclass(frozen=True, slots=True)
 class Download:
     """The columns are explained in the migrations. The magnet is not here: it holds passkeys.

@@ -8,8 +8,8 @@ from typing import TypedDict, Unpack
 from pipeline.i18n import Text
 from pipeline.lifecycle import notices
 from pipeline.lifecycle.download import Download
-from pipeline.lifecycle.states import ACTIVE, GAVE_UP, RECOVERABLE, WATCHED
-from pipeline.lifecycle.transitions import Move
+from pipeline.lifecycle.states import ACTIVE, GAVE_UP, RECOVERABLE, WATCHED, State
+from pipeline.lifecycle.transitions import APPROVE, Move
 from pipeline.store.database import Database, as_json
 from pipeline.store.notifications import Notifications
 from pipeline.store.rows import COLUMNS, searchable, to_download
@@ -107,6 +107,12 @@ class Downloads:
             [download_id],
         )
         return [Step(**row) for row in rows]
+
+    def has_draft(self, download_id: int) -> bool:
+        """Whether it last left review unapproved, so that what was typed there is no decision."""
+        history = self.history(download_id)
+        exits = [step.made_by for step in history if step.from_state == State.REVIEW]
+        return bool(exits) and exits[-1] != APPROVE.made_by
 
     def note(self, download: Download, **facts: Unpack[Facts]) -> Download | None:
         """Store facts without a transition. None if the download has moved since it was read."""

@@ -10,11 +10,14 @@ from pipeline.lifecycle.states import Debt, State
 from pipeline.store.database import Database, as_json
 
 # A removed download counts on nothing, unless its links are still to be unlinked.
-_CLAIMS = "target = ANY(%s) AND id <> %s AND (state <> %s OR owes && %s::text[])"
+_COUNTS = f"(state <> '{State.DELETED}' OR '{Debt.UNLINK_ALL}' = ANY(owes))"
+_CLAIMS = f"target = ANY(%s) AND id <> %s AND {_COUNTS}"
+_REPLACES = "link -> 'asides' <> '[]'"
+_UNDOABLE = f"EXISTS (SELECT FROM downloads WHERE id = download_id AND {_COUNTS})"
 
 
 def _claim_parameters(download_id: int, links: Sequence[Link]) -> list[object]:
-    return [[str(link.target) for link in links], download_id, State.DELETED, [Debt.UNLINK_ALL]]
+    return [[str(link.target) for link in links], download_id]
 
 
 def _file(link: Link) -> tuple[Path, object]:
@@ -44,7 +47,10 @@ class Journal:
 
     def replacements(self, *, but_for: int = 0) -> list[Link]:
         """The links that have put something aside, of every download but one."""
-        return self._links("link -> 'asides' <> '[]' AND download_id <> %s", but_for)
+        return self._links(f"{_REPLACES} AND download_id <> %s", but_for)
+
+    def undoable_replacements(self) -> list[Link]:
+        return self._links(f"{_REPLACES} AND {_UNDOABLE}")
 
     def outside(self, roots: Collection[Path]) -> list[tuple[int, Link]]:
         """The links under any other root, each with its download."""
@@ -93,13 +99,17 @@ class Journal:
                 raise Raced
             yield
 
-    def add_asides(self, heir: Link, asides: Sequence[Aside]) -> None:
-        """Have `heir` bring these back too, after its own."""
+    def add_asides(self, heir: Link, asides: Sequence[Aside]) -> bool:
+        """Have `heir` bring these back too, after its own. False if it will never be undone."""
+        taken = False
         for row in self._db.rows(
-            "SELECT download_id, link FROM links WHERE target = %s", [str(heir.target)]
+            f"SELECT download_id, link FROM links WHERE target = %s AND {_UNDOABLE}",
+            [str(heir.target)],
         ):
             if _file(link := Link.model_validate(row["link"])) == _file(heir):
                 self.rewrite(row["download_id"], link, _with_earlier(link, asides))
+                taken = True
+        return taken
 
     def pass_on(self, download_id: int, links: Sequence[Link]) -> None:
         """Forget `links`. One that we made becomes its claimant's, to unlink in its turn."""

@@ -11,7 +11,14 @@ import structlog
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
 from pipeline.lifecycle import transitions as moves
-from pipeline.lifecycle.download import Download, Origin, hash_keys, senders_words, short_hash
+from pipeline.lifecycle.download import (
+    Download,
+    Origin,
+    hash_keys,
+    senders_words,
+    sent_again,
+    short_hash,
+)
 from pipeline.lifecycle.owning import Outcome, holder, keeper, owed_after_merge
 from pipeline.lifecycle.states import ACTIVE, DRIFTED, GAVE_UP, TORRENT_DEBTS, Debt, State
 from pipeline.recognition.model import Correction
@@ -135,7 +142,7 @@ class Owners:
         same = [old for old in owners if old.author == new.author and old.state in _REMEMBERED]
         earlier = same[0] if same and not senders_words(new.context).strip() else None
         if earlier:
-            new = replace(new, context=f"{senders_words(earlier.context)}\n{new.context}".strip())
+            new = replace(new, context=sent_again(earlier.context, new.context))
         download = self._insert(new, free, owners[0].folder if owners else "")
         if download is None:
             raise UniqueViolation("a hash was taken since it was looked at")
@@ -214,6 +221,9 @@ class Owners:
     def _inherit_correction(self, old: Download, new: Download) -> None:
         plans = Plans(self._db)
         planning = plans.get(old.id)
-        if planning and planning.correction != Correction() and not plans.get(new.id):
+        if not planning or plans.get(new.id) or self._downloads.has_draft(old.id):
+            return
+        said = planning.correction.without_replace().model_copy(update={"keep": False})
+        if said != Correction():
             plans.set_files(new.id, planning.files)
-            plans.set_correction(new.id, planning.correction.without_replace())
+            plans.set_correction(new.id, said)

@@ -190,8 +190,8 @@ class Messages:
         return self._one("chat_id = %s AND reply_to = %s ORDER BY id", chat_id, message_id)
 
     def last_screen(self, chat_id: int) -> Message | None:
-        """The last that was sent, but for plain words: a question stays open across those."""
-        sent = "chat_id = %s AND message_id > 0 AND screen ->> 'kind' <> 'words'"
+        """The last that was sent, but for answers to chatter: a question stays open over them."""
+        sent = "chat_id = %s AND message_id > 0 AND screen ->> 'chatter' IS DISTINCT FROM 'true'"
         return self._one(f"{sent} ORDER BY message_id DESC", chat_id)
 
     def card(self, chat_id: int, download_id: int) -> Message | None:

@@ -183,3 +183,13 @@ def test_a_download_is_shown_and_found_by_its_russian_title(stack, bot, boris):
     for words, found, other in (("зеркало", 1, 2), ("#2", 2, 1), ("гавань", 2, 1)):
         listed = boris.ask(f"/list {words}").text
         assert f"#{found}" in listed and f"#{other}" not in listed
+
+
+def test_a_title_after_a_refused_link_does_not_rename_the_download_before_it(stack, bot, anna):
+    stack.start()
+    card = anna.ask(file=stack.torrent({"Solaris.mkv": 20_000}).data)
+    anna.sees("has no year", within=card)
+    anna.ask("magnet:?xt=urn:btih:abc")
+
+    assert "Send me a magnet link" in anna.ask("Stalker 1979").text
+    assert stack.store.plans.get(1).correction.hint == ""

@@ -1,6 +1,7 @@
 """Rule 32 where Replace has hidden files: whatever the order, the user's own comes back."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -223,3 +224,48 @@ def test_a_clash_names_every_file_that_replace_would_hide(stack):
     assert sorted(stack.store.plans.get(id).preview.in_the_way) == versions
     press_replace(stack, id)
     assert not set(versions) & set(stack.tree())
+
+
+def test_a_double_episode_comes_back_though_one_half_was_replaced_again(stack):
+    double = put(shelved(stack).with_name("Tin Orchard S01E01-E02.mkv"))
+    stack.start()
+    pack, newer = replace_by(stack, season(1, 2)), replace_by(stack, episode(content=40_000))
+
+    do(stack, commands.undo, pack)
+    assert sorted(double.parent.iterdir()) == [double, shelved(stack)]
+    do(stack, commands.undo, newer)
+
+    assert contents(stack) == [OWN] and double.exists()
+
+
+@pytest.mark.parametrize("own", ["avi", "mkv"])
+def test_a_hidden_file_is_not_left_to_a_download_that_was_forgotten(stack, own):
+    own = put(shelved(stack, extension=own))
+    stack.start()
+    older, newer = replace_by(stack, episode()), replace_by(stack, episode(content=40_000))
+    do(stack, commands.remove, newer)
+
+    do(stack, commands.undo, older)
+
+    if own.suffix == ".avi":
+        assert own.read_bytes() == OWN
+    else:  # the forgotten download's file has its name
+        (hidden,) = set(stack.tree()) - set(visible(stack))
+        assert (stack.library / hidden).read_bytes() == OWN
+        assert hidden in str(stack.get(older).error)
+
+
+def test_data_outlives_links_that_could_not_be_taken_back_yet(stack):
+    put(shelved(stack))
+    id = replace_by(stack.start(), episode())
+    source = stack.downloaded(id, "Tin.Orchard.S01E01.mkv")
+    stack.stop()
+    commands.undo(stack.ctx, id)
+    commands.remove(stack.ctx, id, torrent=True, data=True)
+
+    with stack.store.journal.turn(), ThreadPoolExecutor() as another_worker:
+        another_worker.submit(stack.run, "settle", id).result()
+    assert source.exists() and "delete_data" in stack.get(id).owes
+    stack.start().wait_settled(id)
+
+    assert contents(stack) == [OWN] and shelved(stack).exists()

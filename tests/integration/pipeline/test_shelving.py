@@ -376,3 +376,24 @@ def test_jellyfin_hears_of_a_new_folder_even_if_it_was_down_then(stack):
         assert wait_for(lambda: jellyfin.refreshed, "the refresh") == [
             "/media/movies/Slow Ferry (2018)"
         ]
+
+
+@pytest.mark.parametrize("draft", [Correction(title="Stalker", year=1979), Correction(keep=True)])
+def test_what_was_never_approved_does_not_pass_to_a_torrent_that_is_sent_again(stack, draft):
+    id, torrent = stack.start().fetch({"video.mkv": 20_000}, until="review")
+    commands.correct(stack.ctx, id, draft)
+    do(stack, commands.cancel, id)
+
+    again = stack.wait(stack.submit(torrent.data), "review").id
+
+    assert again != id and stack.store.plans.get(again).correction == Correction()
+    assert stack.tree() == []
+
+
+def test_a_torrent_sent_again_by_its_hash_keeps_the_name_that_its_magnet_had(stack):
+    first = stack.submit(f"for Friday magnet:?xt=urn:btih:{'a1' * 20}&dn=Solaris+1972")
+    do(stack.start(), commands.cancel, first)
+
+    again = stack.submit("a1" * 20)
+
+    assert stack.get(again).context == "for Friday\nName: Solaris 1972"

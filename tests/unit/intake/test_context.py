@@ -169,3 +169,18 @@ def test_scrub_leaves_titles_alone(title):
 
 def test_scrub_gives_text_that_postgres_can_store():
     assert scrub(f"a\0b\udc80c\x1bd\r\n{LINKS[0]}&dn=x e") == "abc d\n e"
+
+
+@pytest.mark.parametrize(
+    ("post", "expected"),
+    [
+        ("Solaris (1972) 1080p {0} | 720p {1}", ["Solaris (1972) 1080p", "Solaris (1972) 720p"]),
+        ("Солярис 4K {0} или 1,4 ГБ {1}", ["Солярис 4K", "Солярис или 1,4 ГБ"]),
+        ("Solaris (1972)\n🧲 {0}\n720p {1}", ["Solaris (1972)", "Solaris (1972)\n720p"]),
+        ("Solaris 720p {0} | Stalker 720p {1}", ["Solaris 720p", "Stalker 720p"]),
+        ("Solaris 720p {0} | 1917 {1}", ["Solaris 720p", "1917"]),
+        ("Solaris 720p {0}\n1080p {1}", ["Solaris 720p", "1080p"]),
+    ],
+)
+def test_a_link_that_is_labelled_by_its_format_alone_shares_the_title(post, expected):
+    assert contexts(post) == expected
