@@ -45,7 +45,7 @@ class Stack:
                 "tag": label,
                 "savepath": str(home / "downloads"),
             },
-            "worker": {"poll_interval": "100ms"},
+            "worker": {"poll_interval": "200ms"},
         }
         migrate(database_url)
 
@@ -168,8 +168,8 @@ class Stack:
         return self.home / "library"
 
     def tree(self):
-        """The library's files, less the markers."""
-        files = (path for path in self.library.rglob("*") if path.is_file())
+        """The library's files, less the markers. Unlike rglob, os.walk lets a folder vanish."""
+        files = (Path(top, name) for top, _, names in os.walk(self.library) for name in names)
         return sorted(str(p.relative_to(self.library)) for p in files if p.name != ".magshelf")
 
     def downloaded(self, id, path):
