@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from unittest import mock
 
 import httpx2
 import psutil
+import qbittorrentapi
 
-from pipeline.settings.loading import is_setting
+from pipeline.settings.loading import is_setting, load_settings
 from tests.rig.swarm import Seeder, make_torrent
 from tests.rig.waiting import free_port, wait_for
 
@@ -99,12 +101,30 @@ class Installation:
         )
         return reply.raise_for_status().json()
 
+    def qbittorrent(self):
+        """A client of the qBittorrent that it uses, private or not."""
+        with mock.patch.dict(os.environ, self.environment, clear=True):
+            given = load_settings().qbittorrent
+        password = given.password.get_secret_value()
+        return qbittorrentapi.Client(given.url, username=given.username, password=password)
+
     def shelve(self, name, *, approve=False):
-        """Seed a one-file film, send its magnet, and return the download once it is done."""
+        """Seed a one-file film, send its magnet, and return the download once it is done.
+
+        The seeder appears after the Add, as in a real swarm. Metadata that comes within
+        milliseconds of it can make qBittorrent 4.5 wait at its exit: see docs/operations.md.
+        """
         torrent = make_torrent(self.scratch / "seeds", {name: os.urandom(50_000)})
+        client = self.qbittorrent()
+
+        def asks_for_metadata():
+            return any(t.state == "metaDL" for t in client.torrents_info(torrent_hashes=torrent.id))
+
         with Seeder(torrent) as seeder:
-            sent = self.api("/downloads", {"source": torrent.magnet(peer=seeder.address)})
+            sent = self.api("/downloads", {"source": torrent.magnet()})
             path = f"/downloads/{sent['results'][0]['download']['id']}"
+            self._wait(asks_for_metadata, f"{name} to be added")
+            client.torrents_add_peers(seeder.address, torrent.id)
             if approve:
                 self._wait(lambda: self.api(path)["state"] == "review", f"{name} to be in review")
                 self.api(f"{path}/approve", {})
