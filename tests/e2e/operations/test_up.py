@@ -10,6 +10,7 @@ import pytest
 
 from pipeline.settings.home import CONFIG_TEMPLATE, recorded_servers
 from tests.rig.installation import Installation, alive
+from tests.rig.swarm import dead_magnet
 from tests.rig.waiting import wait_for
 
 RUNNING = "Magshelf is running at"
@@ -125,3 +126,24 @@ def test_sigterm_stops_everything_cleanly_and_a_backup_still_works(up, tmp_path)
     assert not (up.home / "postgres/data/postmaster.pid").exists()
     assert "Saved" in up.run("backup", tmp_path / "backup.zip").stdout
     assert not (up.home / "postgres/data/postmaster.pid").exists()
+
+
+def test_a_qbittorrent_that_waits_at_its_exit_is_ended_and_loses_no_torrent(up):
+    """Version 4.5 waits 30 s at its exit for the save of a torrent that was removed meanwhile."""
+
+    def torrent():
+        found = up.qbittorrent().torrents_info(torrent_hashes=film["infohash_v1"])
+        return [(t.content_path, t.category, t.tags) for t in found if t.progress == 1]
+
+    film, client = up.shelve("Sacrifice.1986.1080p.mkv"), up.qbittorrent()
+    before = torrent()
+    for id, magnet in (dead_magnet() for _ in range(300)):
+        client.torrents_add(magnet)
+        client.torrents_delete(False, id)
+    started = up.descendants()
+    assert up.stop() == 0
+    assert alive(started) == []
+
+    up.start().wait_for_output(RUNNING)
+    assert wait_for(torrent, "the torrent to be back, whole") == before
+    assert up.api(f"/downloads/{film['id']}")["state"] == "done"
